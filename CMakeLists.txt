@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(KABI VERSION 0.1.0 LANGUAGES C CXX)
+
+option(KABI_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(KABI_ASSERTIONS "Keep kabi's own assertions" ON)
+set(KABI_SANITIZERS "" CACHE STRING "Value of -fsanitize=, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+if(NOT LLVM_VERSION_MAJOR EQUAL 22)
+  message(FATAL_ERROR "kabi needs LLVM and MLIR 22, found ${LLVM_PACKAGE_VERSION}")
+endif()
+find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/tools/cmake)
+include(AddKABI)
+
+add_subdirectory(lib)
+add_subdirectory(tools)
+if(KABI_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,111 @@
+//===- Plan.h - Where each byte of a launch goes ----------------*- C++ -*-===//
+//
+// The launch plan is what the compiler tells the host. This header and its
+// library use the C++ standard library alone.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef KABI_RUNTIME_PLAN_H
+#define KABI_RUNTIME_PLAN_H
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kabi::plan {
+
+/// The newest version of the stored form, which is the one that is written.
+inline constexpr uint32_t currentVersion = 1;
+
+/// The owner and type of the ELF note that holds the stored form.
+inline constexpr std::string_view noteOwner = "KABI";
+inline constexpr uint32_t noteType = 0x4e414c50; // "PLAN"
+
+/// Limits on one kernel, shared by the compiler and the readers.
+inline constexpr uint32_t maxSegmentSize = 1 << 20;
+inline constexpr uint32_t maxArguments = 1 << 16;
+
+enum class Abi : uint8_t { Preserve, Reorder, Pack };
+
+enum class Extension : uint8_t { None, Zero, Sign };
+
+enum class HiddenField : uint8_t {
+#define KABI_HIDDEN_FIELD(enumerator, name, size, v5, v4) enumerator,
+#include "kabi/Runtime/HiddenFields.def"
+};
+
+enum class ValueKind : uint8_t {
+  Integer,
+  /// IEEE binary16, binary32 or binary64.
+  Float,
+  BFloat16,
+  Pointer,
+  /// A struct, array, vector or other value that callers give as its bytes.
+  Bytes,
+};
+
+/// One argument of the source signature. A memref counts as the 3 + 2 * rank
+/// arguments of its descriptor, as it does in the stock kernel.
+struct Argument {
+  std::string name;
+  /// The type as MLIR spells it, for people to read.
+  std::string type;
+  ValueKind kind = ValueKind::Bytes;
+  /// Size and alignment in the stock segment, in bytes.
+  uint32_t size = 0;
+  uint32_t align = 1;
+  /// How many leading bits hold the value. Packers zero the others, and read no
+  /// byte that has only such bits: 1 for i1, 96 for vector<3xf32>.
+  uint32_t bits = 0;
+  /// Set on the first argument of a memref's descriptor: the allocated pointer,
+  /// which the aligned pointer, the offset, the sizes and the strides follow.
+  std::optional<uint32_t> memrefRank;
+};
+
+/// Bytes of the segment that come from one run of bytes of one argument.
+struct Slot {
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  uint32_t argument = 0;
+  uint32_t argumentOffset = 0;
+  /// Unless None, the slot is 4 bytes, and holds the whole argument, an integer
+  /// of at most 16 bits, extended to 32.
+  Extension extension = Extension::None;
+};
+
+struct HiddenSlot {
+  uint32_t offset = 0;
+  HiddenField field = HiddenField::BlockCountX;
+};
+
+struct Kernel {
+  /// The name in the source.
+  std::string name;
+  /// The name that the code object exports.
+  std::string symbol;
+  Abi abi = Abi::Preserve;
+  uint32_t segmentSize = 0;
+  uint32_t segmentAlign = 4;
+  /// How many leading dwords of the segment arrive in registers.
+  uint32_t preloadDwords = 0;
+  std::vector<Argument> arguments;
+  /// One for each explicit `.args` entry, in the same order, which need not be
+  /// the order of their offsets. No two overlap, but one may be empty, and
+  /// several may copy the same source bytes.
+  std::vector<Slot> slots;
+  std::vector<HiddenSlot> hiddenSlots;
+};
+
+/// The plans of all kernels of one code object.
+struct Plan {
+  std::vector<Kernel> kernels;
+};
+
+/// Returns the stored form of `plan`: the descriptor of its ELF note.
+std::string encode(const Plan &plan);
+
+} // namespace kabi::plan
+
+#endif // KABI_RUNTIME_PLAN_H

@@ -1,0 +1,75 @@
+# kabi's libraries are compiled once and name no LLVM library. Each binary then
+# picks KABISharedLLVM, to live beside a host's libMLIR, or KABIStaticLLVM, to
+# start fast and keep its LLVM private.
+
+include(CheckLinkerFlag)
+find_package(Threads REQUIRED)
+
+add_library(KABIOptions INTERFACE)
+target_include_directories(KABIOptions INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_options(KABIOptions INTERFACE
+  $<BUILD_INTERFACE:-Wall -Wextra -Wno-unused-parameter -ffunction-sections
+                    -fdata-sections $<$<CONFIG:Release>:-O2>
+                    $<$<BOOL:${KABI_ASSERTIONS}>:-UNDEBUG>>)
+target_link_options(KABIOptions INTERFACE $<BUILD_INTERFACE:LINKER:--gc-sections>)
+check_linker_flag(CXX -fuse-ld=lld KABI_HAVE_LLD)
+if(KABI_HAVE_LLD)
+  target_link_options(KABIOptions INTERFACE $<BUILD_INTERFACE:-fuse-ld=lld>)
+endif()
+if(KABI_SANITIZERS)
+  target_compile_options(KABIOptions INTERFACE
+    -fsanitize=${KABI_SANITIZERS} -fno-sanitize-recover=all -g1)
+  target_link_options(KABIOptions INTERFACE -fsanitize=${KABI_SANITIZERS})
+endif()
+
+add_library(KABILLVMHeaders INTERFACE)
+separate_arguments(llvm_definitions NATIVE_COMMAND "${LLVM_DEFINITIONS}")
+target_compile_options(KABILLVMHeaders INTERFACE ${llvm_definitions})
+target_include_directories(KABILLVMHeaders SYSTEM INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+  ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+
+add_library(KABISharedLLVM INTERFACE)
+target_link_libraries(KABISharedLLVM INTERFACE MLIR LLVM)
+
+# The imported targets would each add libLLVM.so, so the archives are named
+# directly; the linker takes only the members that it needs.
+file(GLOB llvm_archives ${LLVM_LIBRARY_DIR}/libLLVM*.a ${LLVM_LIBRARY_DIR}/libMLIR*.a
+  ${LLVM_LIBRARY_DIR}/liblldELF.a ${LLVM_LIBRARY_DIR}/liblldCommon.a)
+list(FILTER llvm_archives EXCLUDE REGEX "/lib[^/]*(Test|TableGen|Tblgen)[^/]*$")
+add_library(KABIStaticLLVM INTERFACE)
+target_link_libraries(KABIStaticLLVM INTERFACE
+  -Wl,--start-group ${llvm_archives} -Wl,--end-group
+  z zstd Threads::Threads ${CMAKE_DL_LIBS})
+
+# kabi_add_library(<name> <source>... [NO_LLVM] [LINK <kabi library>...])
+function(kabi_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg NO_LLVM "" LINK)
+  add_library(${name} STATIC ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PUBLIC KABIOptions ${arg_LINK})
+  if(NOT arg_NO_LLVM)
+    target_link_libraries(${name} PUBLIC KABILLVMHeaders)
+  endif()
+endfunction()
+
+add_custom_target(kabi-tools)
+
+# kabi_add_tool(<name> <source>... LINK <library>...)
+function(kabi_add_tool name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LINK)
+  add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE KABIOptions ${arg_LINK})
+  add_dependencies(kabi-tools ${name})
+endfunction()
+
+# kabi_add_unit_test(<name> <source>... LINK <library>...)
+function(kabi_add_unit_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LINK)
+  add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE KABIOptions ${arg_LINK} GTest::gtest_main)
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-fno-inline>)
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
