@@ -1,1 +1,2 @@
 add_subdirectory(Runtime)
+add_subdirectory(Object)

@@ -1,0 +1,1 @@
+kabi_add_library(KABIObject CodeObject.cpp Metadata.cpp)
