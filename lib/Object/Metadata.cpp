@@ -10,6 +10,7 @@
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/BinaryFormat/MsgPackReader.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 using namespace kabi;
