@@ -8,6 +8,8 @@
 #ifndef KABI_RUNTIME_PLAN_H
 #define KABI_RUNTIME_PLAN_H
 
+#include "kabi/Runtime/Result.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -33,6 +35,12 @@ enum class Extension : uint8_t { None, Zero, Sign };
 
 enum class HiddenField : uint8_t {
 #define KABI_HIDDEN_FIELD(enumerator, name, size, v5, v4) enumerator,
+#include "kabi/Runtime/HiddenFields.def"
+};
+
+inline constexpr HiddenField allHiddenFields[] = {
+#define KABI_HIDDEN_FIELD(enumerator, name, size, v5, v4)                      \
+  HiddenField::enumerator,
 #include "kabi/Runtime/HiddenFields.def"
 };
 
@@ -103,8 +111,38 @@ struct Plan {
   std::vector<Kernel> kernels;
 };
 
+/// Returns the first rule that `plan` breaks, if any. A plan that breaks none
+/// can be packed without reading outside an argument or writing outside the
+/// segment.
+std::optional<Error> verify(const Plan &plan);
+
 /// Returns the stored form of `plan`: the descriptor of its ELF note.
 std::string encode(const Plan &plan);
+
+/// Reads and verifies a stored form, which need not be trusted.
+Result<Plan> decode(std::string_view stored);
+
+/// Returns the stored form inside an AMDGPU code object, which need not be
+/// trusted. A sound object without one gives Error::NoPlan.
+Result<std::string_view> findNote(std::string_view codeObject);
+
+/// Finds and decodes the plan of a code object.
+Result<Plan> read(std::string_view codeObject);
+
+/// The spellings of the JSON form: "pack", "sign", "bfloat16", "grid_dims".
+std::string_view getName(Abi abi);
+std::string_view getName(Extension extension);
+std::string_view getName(ValueKind kind);
+std::string_view getName(HiddenField field);
+
+std::optional<Abi> lookUpAbi(std::string_view name);
+
+/// The field's `.value_kind` in the metadata, such as "hidden_grid_dims".
+std::string_view getMetadataKind(HiddenField field);
+std::optional<HiddenField> lookUpHiddenField(std::string_view metadataKind);
+
+/// The field's size in bytes.
+uint32_t getSize(HiddenField field);
 
 } // namespace kabi::plan
 

@@ -1,0 +1,96 @@
+//===- Note.cpp - Finding the launch plan in a code object ----------------===//
+
+#include "LittleEndian.h"
+#include "kabi/Runtime/Plan.h"
+
+#include <elf.h>
+
+using namespace kabi;
+using namespace kabi::plan;
+
+static Error corrupt(const std::string &reason) {
+  return {Error::Malformed, "truncated or corrupt code object: " + reason};
+}
+
+static std::optional<std::string_view> slice(std::string_view bytes,
+                                             uint64_t offset, uint64_t size) {
+  if (offset > bytes.size() || size > bytes.size() - offset)
+    return std::nullopt;
+  return bytes.substr(offset, size);
+}
+
+/// Returns the note segments, where a loader looks too. Everything that the
+/// headers mention must be there, so that a truncated file is never accepted.
+static Result<std::vector<Elf64_Phdr>> getNoteSegments(std::string_view file) {
+  if (file.substr(0, SELFMAG) != ELFMAG)
+    return Error{Error::Malformed, "not a code object: it is not an ELF file"};
+  if (file.size() < sizeof(Elf64_Ehdr))
+    return corrupt("the ELF header is incomplete");
+  auto header = load<Elf64_Ehdr>(file.data());
+  if (header.e_ident[EI_CLASS] != ELFCLASS64 ||
+      header.e_ident[EI_DATA] != ELFDATA2LSB || header.e_machine != EM_AMDGPU)
+    return Error{Error::Malformed,
+                 "not a code object: it is an ELF file for another machine"};
+  if (header.e_type != ET_DYN)
+    return Error{Error::Malformed, "not a code object: it is not linked"};
+  if (!slice(file, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr)))
+    return corrupt("the section headers lie outside the file");
+  std::optional<std::string_view> table =
+      slice(file, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
+  if (!table || header.e_phentsize != sizeof(Elf64_Phdr))
+    return corrupt("the program headers cannot be read");
+
+  std::vector<Elf64_Phdr> segments;
+  uint64_t noteBytes = 0;
+  for (; !table->empty(); table->remove_prefix(sizeof(Elf64_Phdr))) {
+    auto segment = load<Elf64_Phdr>(table->data());
+    if (!slice(file, segment.p_offset, segment.p_filesz))
+      return corrupt("a segment lies outside the file");
+    if (segment.p_type != PT_NOTE)
+      continue;
+    // Keeps the search linear in the size of the file.
+    noteBytes += segment.p_filesz;
+    if (noteBytes > file.size())
+      return corrupt("the note segments overlap");
+    segments.push_back(segment);
+  }
+  return segments;
+}
+
+Result<std::string_view> plan::findNote(std::string_view codeObject) {
+  Result<std::vector<Elf64_Phdr>> segments = getNoteSegments(codeObject);
+  if (!segments)
+    return segments.error();
+
+  const std::string owner = std::string(noteOwner) + '\0';
+  for (const Elf64_Phdr &segment : *segments) {
+    std::string_view notes =
+        codeObject.substr(segment.p_offset, segment.p_filesz);
+    uint64_t mask = segment.p_align == 8 ? 7 : 3;
+    auto alignUp = [&](uint64_t offset) { return (offset + mask) & ~mask; };
+    for (uint64_t offset = 0; offset < notes.size();) {
+      if (!slice(notes, offset, sizeof(Elf64_Nhdr)))
+        return corrupt("a note's header is incomplete");
+      auto note = load<Elf64_Nhdr>(&notes[offset]);
+      uint64_t nameOffset = offset + sizeof(Elf64_Nhdr);
+      uint64_t descriptorOffset = alignUp(nameOffset + note.n_namesz);
+      std::optional<std::string_view> descriptor =
+          slice(notes, descriptorOffset, note.n_descsz);
+      if (!descriptor)
+        return corrupt("a note runs past the end of its segment");
+      if (note.n_type == noteType &&
+          notes.substr(nameOffset, note.n_namesz) == owner)
+        return *descriptor;
+      offset = alignUp(descriptorOffset + note.n_descsz);
+    }
+  }
+  return Error{Error::NoPlan,
+               "the code object has no launch plan: kabi did not compile it"};
+}
+
+Result<Plan> plan::read(std::string_view codeObject) {
+  Result<std::string_view> stored = findNote(codeObject);
+  if (!stored)
+    return stored.error();
+  return decode(*stored);
+}
