@@ -106,6 +106,12 @@ struct Kernel {
   std::vector<HiddenSlot> hiddenSlots;
 };
 
+/// The alignment that a dispatch must give the segment. The backend assumes 16
+/// even when the metadata asks for less.
+inline uint32_t getDispatchAlign(const Kernel &kernel) {
+  return kernel.segmentAlign < 16 ? 16 : kernel.segmentAlign;
+}
+
 /// The plans of all kernels of one code object.
 struct Plan {
   std::vector<Kernel> kernels;
