@@ -1,0 +1,23 @@
+//===- Header.h - A C and C++ header that packs launches --------*- C++ -*-===//
+
+#ifndef KABI_HOST_HEADER_H
+#define KABI_HOST_HEADER_H
+
+#include "kabi/Runtime/Plan.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace kabi {
+
+/// Writes the header that docs/host.md describes, for a verified plan.
+/// Identifiers are formed as if each kernel's name began with `namePrefix`, so
+/// that one program can hold several layouts of a kernel.
+void emitHeader(const plan::Plan &plan, llvm::raw_ostream &os,
+                llvm::StringRef namePrefix = "");
+
+} // namespace kabi
+
+#endif // KABI_HOST_HEADER_H

@@ -1,0 +1,6 @@
+kabi_add_library(KABIHost
+  CText.cpp
+  Header.cpp
+  JSON.cpp
+  LINK KABIRuntime
+)
