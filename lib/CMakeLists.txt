@@ -1,3 +1,5 @@
 add_subdirectory(Host)
 add_subdirectory(Runtime)
 add_subdirectory(Object)
+add_subdirectory(Disassembly)
+add_subdirectory(Inspect)

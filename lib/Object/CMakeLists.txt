@@ -1,1 +1,3 @@
-kabi_add_library(KABIObject CodeObject.cpp Metadata.cpp)
+kabi_add_library(KABIObject
+  Bundle.cpp CodeObject.cpp Metadata.cpp ObjectPlan.cpp
+  LINK KABIRuntime)

@@ -1,0 +1,84 @@
+//===- Disassembler.cpp - LLVM's decoder for one chip ---------------------===//
+
+#include "kabi/Disassembly/Disassembler.h"
+
+#include "llvm/MC/MCAsmInfo.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCDisassembler/MCDisassembler.h"
+#include "llvm/MC/MCInstPrinter.h"
+#include "llvm/MC/MCInstrInfo.h"
+#include "llvm/MC/MCRegisterInfo.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/MCTargetOptions.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/TargetParser.h"
+
+using namespace llvm;
+using namespace kabi::disassembly;
+
+static const Target &getTarget(const Triple &triple) {
+  static const Target *target = [&] {
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTargetMC();
+    LLVMInitializeAMDGPUDisassembler();
+    std::string error;
+    return TargetRegistry::lookupTarget(triple, error);
+  }();
+  return *target;
+}
+
+Disassembler::Disassembler() = default;
+Disassembler::~Disassembler() = default;
+
+Expected<std::unique_ptr<Disassembler>>
+Disassembler::create(StringRef chip, unsigned waveSize) {
+  unsigned generation = AMDGPU::getIsaVersion(chip).Major;
+  if (generation < 8)
+    return createStringError("LLVM cannot disassemble code for '" + chip + "'");
+  bool isWave64 =
+      generation >= 10 && waveSize == 64 && !chip.starts_with("gfx125");
+
+  Triple triple("amdgcn-amd-amdhsa");
+  const Target &target = getTarget(triple);
+  std::unique_ptr<Disassembler> result(new Disassembler);
+  Disassembler &d = *result;
+  d.registers.reset(target.createMCRegInfo(triple));
+  d.assembly.reset(
+      target.createMCAsmInfo(*d.registers, triple, MCTargetOptions()));
+  d.instructions.reset(target.createMCInstrInfo());
+  d.subtarget.reset(target.createMCSubtargetInfo(
+      triple, chip, isWave64 ? "+wavefrontsize64" : ""));
+  d.context = std::make_unique<MCContext>(triple, d.assembly.get(),
+                                          d.registers.get(), d.subtarget.get());
+  d.decoder.reset(target.createMCDisassembler(*d.subtarget, *d.context));
+  d.printer.reset(target.createMCInstPrinter(triple, 0, *d.assembly,
+                                             *d.instructions, *d.registers));
+  return result;
+}
+
+unsigned Disassembler::decode(ArrayRef<uint8_t> code, MCInst &inst) const {
+  uint64_t size = 0;
+  // Not nulls(), which all threads share.
+  raw_null_ostream comments;
+  comments.SetUnbuffered();
+  if (decoder->getInstruction(inst, size, code, 0, comments) ==
+      MCDisassembler::Fail)
+    return 0;
+  return size;
+}
+
+std::string Disassembler::print(const MCInst &inst) const {
+  std::string text;
+  raw_string_ostream os(text);
+  printer->printInst(&inst, 0, "", *subtarget, os);
+  return StringRef(text).trim().str();
+}
+
+bool Disassembler::hasFeature(StringRef name) const {
+  ArrayRef<SubtargetFeatureKV> features = subtarget->getAllProcessorFeatures();
+  const SubtargetFeatureKV *feature = lower_bound(features, name);
+  assert(feature != features.end() && name == feature->Key &&
+         "LLVM has no such feature");
+  return subtarget->hasFeature(feature->Value);
+}

@@ -1,0 +1,210 @@
+//===- Text.cpp - Show a report in a terminal -----------------------------===//
+
+#include "kabi/Inspect/Print.h"
+
+#include "Diff.h"
+#include "Layout.h"
+#include "Names.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/Unicode.h"
+
+using namespace llvm;
+using namespace kabi;
+using namespace kabi::inspect;
+using std::to_string;
+
+static size_t getWidth(StringRef text) {
+  int width = sys::unicode::columnWidthUTF8(text);
+  return width < 0 ? text.size() : width;
+}
+
+namespace {
+/// Aligns columns. `alignments` has an 'l' or an 'r' for each.
+class Table {
+public:
+  explicit Table(std::string alignments)
+      : alignments(std::move(alignments)), widths(this->alignments.size()) {}
+
+  void addRow(std::vector<std::string> cells) {
+    while (!cells.empty() && cells.back().empty())
+      cells.pop_back();
+    // One long name must not push every row's later columns out of sight.
+    constexpr size_t maxWidth = 40;
+    for (auto [width, cell] : zip(widths, cells))
+      width = std::max(width, getWidth(StringRef(cell).take_front(maxWidth)));
+    rows.push_back(std::move(cells));
+  }
+
+  void print(raw_ostream &os) const {
+    for (const std::vector<std::string> &row : rows) {
+      for (auto [i, cell] : enumerate(row)) {
+        if (!widths[i])
+          continue;
+        bool isRight = alignments[i] == 'r';
+        size_t gap = isRight || i + 1 < row.size()
+                         ? widths[i] - std::min(widths[i], getWidth(cell))
+                         : 0;
+        os.indent(2 + (isRight ? gap : 0)) << cell;
+        os.indent(isRight ? 0 : gap);
+      }
+      os << '\n';
+    }
+  }
+
+private:
+  std::string alignments;
+  std::vector<size_t> widths;
+  std::vector<std::vector<std::string>> rows;
+};
+} // namespace
+
+static constexpr uint32_t bytesPerRow = 16, columnsPerByte = 4;
+
+/// Returns the longest start of `label` that is at most `width` columns wide.
+static StringRef fit(StringRef label, size_t width) {
+  size_t size = std::min(label.size(), 4 * width);
+  auto splitsCharacter = [&] {
+    return size < label.size() && (label[size] & 0xc0) == 0x80;
+  };
+  while (size &&
+         (splitsCharacter() || getWidth(label.take_front(size)) > width))
+    --size;
+  return label.take_front(size);
+}
+
+static void printByteMap(const Layout &layout, raw_ostream &os) {
+  for (const Row &row : layout.getRows(bytesPerRow)) {
+    os << format_decimal(row.offset, 8) << "  ";
+    uint32_t column = 0;
+    for (const Cell &cell : row.cells) {
+      uint32_t end = column + cell.size * columnsPerByte;
+      if (cell.span->category == Span::Padding) {
+        os << std::string(end - std::exchange(column, end), '.');
+        continue;
+      }
+      StringRef label = fit(cell.getLabel(), end - column - 2);
+      os << '[' << label;
+      for (column += 1 + getWidth(label); column + 1 < end; ++column) {
+        uint32_t byte = column / columnsPerByte;
+        os << (byte >= row.preloadBegin && byte < row.preloadEnd ? '=' : ' ');
+      }
+      os << ']';
+      column = end;
+    }
+    if (row.repeats > 1)
+      os << " x" << row.repeats;
+    os << '\n';
+  }
+}
+
+static void printHeading(const KernelReport &report, raw_ostream &os) {
+  os << toPrintable(report.displayName) << '\n';
+  if (report.kernel->name != report.displayName)
+    os << "  symbol " << toPrintable(report.kernel->name) << '\n';
+  os << "  " << describeOrigin(report) << '\n';
+}
+
+void inspect::printText(const KernelReport &report, raw_ostream &os) {
+  printHeading(report, os);
+  for (Figure::Group group :
+       {Figure::Segment, Figure::Code, Figure::Resources}) {
+    ListSeparator comma;
+    os << "  ";
+    for (const Figure &figure : getFigures())
+      if (Figure::Value value; figure.group == group &&
+                               (value = figure.get(report)) &&
+                               (*value || !figure.heading.empty()))
+        os << comma << figure.label << ' ' << *value;
+    os << '\n';
+  }
+  for (const std::string &remark : getRemarks(report))
+    os << "  " << remark << '\n';
+
+  Layout layout(report);
+  if (layout.getSpans().empty())
+    return;
+  Table table("rrllll");
+  table.addRow({"offset", "size", "preloaded", "content", "type"});
+  for (const Span &span : layout.getSpans())
+    table.addRow({to_string(span.offset), to_string(span.size), span.registers,
+                  span.label, span.type, span.remark});
+  table.print(os << '\n');
+  printByteMap(layout, os << '\n');
+}
+
+void inspect::printText(const Report &report, raw_ostream &os) {
+  if (report.getKernels().empty())
+    os << "0 kernels\n";
+  interleave(
+      report.getKernels(), os,
+      [&](const KernelReport &kernel) { printText(kernel, os); }, "\n");
+}
+
+void inspect::printSummary(const Report &report, raw_ostream &os) {
+  auto figures = make_filter_range(
+      getFigures(), [](const Figure &f) { return !f.heading.empty(); });
+  std::vector<std::string> cells;
+  for (const Figure &figure : figures)
+    cells.push_back(figure.heading.str());
+  Table table(std::string(cells.size(), 'r') + "ll");
+  cells.insert(cells.end(), {"target", "kernel"});
+  table.addRow(std::exchange(cells, {}));
+  for (const KernelReport &kernel : report.getKernels()) {
+    for (const Figure &figure : figures)
+      cells.push_back(toText(figure.get(kernel)));
+    cells.push_back(toPrintable(kernel.getTargetId()));
+    cells.push_back(toPrintable(kernel.displayName));
+    table.addRow(std::exchange(cells, {}));
+  }
+  table.print(os);
+
+  Table totals("lr");
+  for (const Total &total : getTotals(report))
+    if (total.value)
+      totals.addRow({total.label.str(), toText(total.value)});
+  totals.print(os << '\n'
+                  << countOf(report.getKernels().size(), "kernel") << '\n');
+}
+
+static void printChange(const KernelReport &before, const KernelReport &after,
+                        raw_ostream &os) {
+  os << toPrintable(after.displayName) << "\n  " << describeOrigin(before);
+  if (describeOrigin(before) != describeOrigin(after))
+    os << " -> " << describeOrigin(after);
+  Table table("lrlr");
+  for (const Figure &figure : getFigures())
+    if (figure.get(before) != figure.get(after))
+      table.addRow({figure.label.str(), toText(figure.get(before)), "->",
+                    toText(figure.get(after))});
+  table.print(os << '\n');
+  for (auto [sign, has, lacks] :
+       {std::tuple('-', &before, &after), std::tuple('+', &after, &before)})
+    for (const std::string &remark : getRemarks(*has))
+      if (!is_contained(getRemarks(*lacks), remark))
+        os << "  " << sign << ' ' << remark << '\n';
+  if (!haveSameLayout(before, after)) {
+    printByteMap(Layout(before), os << "  before\n");
+    printByteMap(Layout(after), os << "  after\n");
+  }
+  os << '\n';
+}
+
+void inspect::printTextDiff(const Report &before, const Report &after,
+                            raw_ostream &os) {
+  Diff diff(before, after);
+  for (const Diff::Pair &pair : diff.changed)
+    printChange(*pair.before, *pair.after, os);
+  for (auto [verb, kernels] :
+       {std::pair("removed", &diff.removed), std::pair("added", &diff.added)})
+    for (const KernelReport *kernel : *kernels)
+      os << verb << " (" << toPrintable(kernel->getTargetId())
+         << "): " << toPrintable(kernel->displayName) << '\n';
+
+  Table table("lrlr");
+  for (auto [old, now] : zip_equal(diff.totalsBefore, diff.totalsAfter))
+    if (old.value || now.value)
+      table.addRow(
+          {old.label.str(), toText(old.value), "->", toText(now.value)});
+  table.print(os << diff.describe() << '\n');
+}
