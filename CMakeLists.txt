@@ -3,6 +3,7 @@ project(KABI VERSION 0.1.0 LANGUAGES C CXX)
 
 option(KABI_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(KABI_ASSERTIONS "Keep kabi's own assertions" ON)
+option(KABI_FUZZ "Build the fuzzers, and instrument the libraries for them" OFF)
 set(KABI_SANITIZERS "" CACHE STRING "Value of -fsanitize=, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)

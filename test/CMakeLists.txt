@@ -5,3 +5,5 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${KABI_LIT} -sv --show-unsupported ${CMAKE_CURRENT_BINARY_DIR})
 set_tests_properties(lit PROPERTIES TIMEOUT 3000)
 
+add_subdirectory(Host)
+add_subdirectory(Runtime)
