@@ -1,1 +1,4 @@
 add_subdirectory(kabi-inspect)
+if(KABI_BUILD_TESTS)
+  add_subdirectory(bench)
+endif()

@@ -37,12 +37,16 @@ static constexpr llvm::StringLiteral preamble =
 typedef struct KabiHalf { uint16_t bits; } KabiHalf;
 typedef struct KabiBFloat16 { uint16_t bits; } KabiBFloat16;
 
-KABI_STATIC inline void kabiStoreExtended(void *kabiTo, const void *kabiFrom,
+KABI_STATIC inline void kabiStoreExtended(void *kabiTo, size_t kabiSize,
+                                          const unsigned char *kabiFrom,
                                           unsigned kabiBits, bool kabiSigned) {
-  uint32_t kabiValue = 0, kabiSign = (uint32_t)kabiSigned << (kabiBits - 1);
-  memcpy(&kabiValue, kabiFrom, (kabiBits + 7) / 8);
-  kabiValue = ((kabiValue & ((1u << kabiBits) - 1)) ^ kabiSign) - kabiSign;
-  memcpy(kabiTo, &kabiValue, 4);
+  uint64_t kabiValue = 0, kabiSign = (uint64_t)kabiSigned << (kabiBits - 1);
+#pragma GCC unroll 8
+  for (unsigned kabiBit = 0; kabiBit < kabiBits; kabiBit += 8)
+    kabiValue |= (uint64_t)*kabiFrom++ << kabiBit;
+  kabiValue &= UINT64_MAX >> (64 - kabiBits);
+  kabiValue = (kabiValue ^ kabiSign) - kabiSign;
+  memcpy(kabiTo, &kabiValue, kabiSize);
 }
 
 #endif
@@ -217,30 +221,49 @@ void KernelEmitter::emitPackSignature() {
   os << ") {" << comment << "\n";
 }
 
+/// Widens a small store over the start of the zeros that follow it, if any do.
+/// Compilers keep the two stores apart.
+static void absorbZeros(Conversion &store, std::vector<Range> &zeros) {
+  uint32_t end = store.offset + store.size;
+  auto next = llvm::partition_point(
+      zeros, [&](Range range) { return range.offset < end; });
+  if (store.isSigned || next == zeros.end() || next->offset != end)
+    return;
+  uint32_t size = llvm::bit_floor(std::min(store.size + next->size, 8u));
+  if (size <= store.size)
+    return;
+  *next = {store.offset + size, next->size - (size - store.size)};
+  store.size = size;
+}
+
 void KernelEmitter::emitPackBody() {
   Transfers transfers = getTransfers(kernel);
-  std::vector<bool> isRead(kernel.arguments.size());
+  std::vector<Conversion> stores = transfers.conversions;
+  for (const Copy &copy : transfers.copies)
+    stores.push_back({copy, 8 * copy.size, /*isSigned=*/false});
+  llvm::sort(stores, [](auto &a, auto &b) { return a.offset < b.offset; });
+  for (Conversion &store : stores)
+    absorbZeros(store, transfers.zeros);
+
   os << "  unsigned char *kabiBytes = (unsigned char *)kabiArgs;\n";
   if (kernel.segmentSize == 0)
     os << "  (void)kabiBytes;\n";
-  for (const Copy &copy : transfers.copies) {
-    isRead[copy.argument] = true;
-    os << formatv("  memcpy(kabiBytes + {0}, {1}, {2});\n", copy.offset,
-                  getSource(copy), copy.size);
-  }
-  for (const Conversion &conversion : transfers.conversions) {
-    isRead[conversion.argument] = true;
-    if (conversion.size == 1)
-      os << formatv("  kabiBytes[{0}] = *({1}) & {2:x};\n", conversion.offset,
-                    getSource(conversion), (1u << conversion.bits) - 1);
+  std::vector<bool> isRead(kernel.arguments.size());
+  for (const Conversion &store : stores) {
+    isRead[store.argument] = true;
+    if (store.bits == 8 * store.size)
+      os << formatv("  memcpy(kabiBytes + {0}, {1}, {2});\n", store.offset,
+                    getSource(store), store.size);
     else
-      os << formatv("  kabiStoreExtended(kabiBytes + {0}, {1}, {2}, {3});\n",
-                    conversion.offset, getSource(conversion), conversion.bits,
-                    conversion.isSigned);
+      os << formatv(
+          "  kabiStoreExtended(kabiBytes + {0}, {1}, {2}, {3}, {4});\n",
+          store.offset, store.size, getSource(store), store.bits,
+          store.isSigned);
   }
   for (Range range : transfers.zeros)
-    os << formatv("  memset(kabiBytes + {0}, 0, {1});\n", range.offset,
-                  range.size);
+    if (range.size != 0)
+      os << formatv("  memset(kabiBytes + {0}, 0, {1});\n", range.offset,
+                    range.size);
   for (size_t index = 0; index < isRead.size(); ++index)
     if (!isRead[index])
       os << formatv("  (void){0};\n", getLabel("arg", index, index));

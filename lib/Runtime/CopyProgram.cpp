@@ -4,111 +4,188 @@
 #include "LittleEndian.h"
 
 #include <algorithm>
+#include <array>
 
 using namespace kabi;
 using namespace kabi::plan;
+using Move = CopyProgram::Move;
+using Step = CopyProgram::Step;
+using Routine = decltype(Step::run);
+using Arguments = const void *const *;
 
-/// Above this many bytes, the C library's wider moves repay the call.
-static constexpr uint32_t maxInlineSize = 64;
+//===----------------------------------------------------------------------===//
+// Moves
+//===----------------------------------------------------------------------===//
 
-/// Most kernels take a few pointers and a few 32-bit values. With fewer than
-/// this many of each, a kernel gets a routine that has no loop.
-static constexpr size_t shortLimit = 7;
-
-CopyProgram::CopyProgram(const Kernel &kernel) {
-  Transfers transfers = getTransfers(kernel);
-  if (!transfers.zeros.empty()) {
-    Range first = transfers.zeros.front(), last = transfers.zeros.back();
-    zeros = {first.offset, last.offset + last.size - first.offset};
-  }
-  for (const Copy &copy : transfers.copies)
-    addCopy(copy);
-  conversions = std::move(transfers.conversions);
-  entry = selectEntry();
+static const char *locate(const Move &move, Arguments arguments) {
+  return static_cast<const char *>(arguments[move.argument]) +
+         move.argumentOffset;
 }
 
-void CopyProgram::addCopy(const Copy &copy) {
-  if (copy.size > maxInlineSize) {
-    longCopies.push_back(copy);
-    return;
-  }
-  unsigned log2Width = numWidths - 1;
-  while ((1u << log2Width) > copy.size)
-    --log2Width;
-  // The last move overlaps the one before it, rather than being narrower.
-  uint32_t width = 1 << log2Width;
-  for (uint32_t done = 0; done < copy.size; done += width) {
-    uint32_t start = std::min(done, copy.size - width);
-    moves[log2Width].push_back(
-        {copy.offset + start, copy.argument, copy.argumentOffset + start});
-  }
+template <size_t Width>
+static void copyFixed(const Move &move, Arguments arguments, char *segment) {
+  std::memcpy(segment + move.offset, locate(move, arguments), Width);
 }
 
-template <typename Source>
-static const char *locate(const void *const *arguments, const Source &source) {
-  return static_cast<const char *>(arguments[source.argument]) +
-         source.argumentOffset;
+static void copyAny(const Move &move, Arguments arguments, char *segment) {
+  std::memcpy(segment + move.offset, locate(move, arguments), move.size);
 }
 
-template <unsigned Log2Width>
-inline void CopyProgram::runMoves(size_t count, const void *const *arguments,
-                                  char *segment) const {
-  const Move *move = moves[Log2Width].data();
-  for (size_t i = 0; i < count; ++i)
-    std::memcpy(segment + move[i].offset, locate(arguments, move[i]),
-                1 << Log2Width);
+/// Zeroes between `Width` and twice as many bytes.
+template <size_t Width>
+static void zeroFixed(const Move &move, Arguments arguments, char *segment) {
+  char *begin = segment + move.offset, *end = begin + move.size;
+  std::memset(begin, 0, Width);
+  std::memset(end - Width, 0, Width);
 }
 
-static void convert(const Conversion &conversion, const char *source,
-                    char *segment) {
+static void zeroAny(const Move &move, Arguments arguments, char *segment) {
+  std::memset(segment + move.offset, 0, move.size);
+}
+
+static void maskByte(const Move &move, Arguments arguments, char *segment) {
+  store<uint8_t>(segment + move.offset,
+                 *locate(move, arguments) & ((1 << move.bits) - 1));
+}
+
+static void extend(const Move &move, Arguments arguments, char *segment) {
+  const char *source = locate(move, arguments);
   uint32_t value =
-      conversion.bits > 8 ? load<uint16_t>(source) : load<uint8_t>(source);
-  value &= (1u << conversion.bits) - 1;
-  uint32_t sign = uint32_t(conversion.isSigned) << (conversion.bits - 1);
-  value = (value ^ sign) - sign;
-  if (conversion.size == 1)
-    store<uint8_t>(segment + conversion.offset, value);
-  else
-    store(segment + conversion.offset, value);
+      move.bits > 8 ? load<uint16_t>(source) : load<uint8_t>(source);
+  value &= (1u << move.bits) - 1;
+  uint32_t sign = uint32_t(move.isSigned) << (move.bits - 1);
+  store<uint32_t>(segment + move.offset, (value ^ sign) - sign);
 }
+
+//===----------------------------------------------------------------------===//
+// Steps
+//===----------------------------------------------------------------------===//
+
+static KabiStatus runNext(const Step *step, Arguments arguments,
+                          char *segment) {
+  ++step;
+  if (__builtin_expect(!step->run, true))
+    return KabiSuccess;
+  return step->run(step, arguments, segment);
+}
+
+template <auto Perform>
+static KabiStatus runOne(const Step *step, Arguments arguments, char *segment) {
+  Perform(step->moves[0], arguments, segment);
+  return runNext(step, arguments, segment);
+}
+
+template <auto Perform>
+static KabiStatus runEach(const Step *step, Arguments arguments,
+                          char *segment) {
+  for (const Move &move : step->moves)
+    Perform(move, arguments, segment);
+  return runNext(step, arguments, segment);
+}
+
+/// Most values are pointers or 32 bits wide. Up to this many of each are moved
+/// by one step that has no loop.
+static constexpr size_t maxUnrolled = 8;
 
 template <size_t NumQwords, size_t NumDwords>
-KabiStatus CopyProgram::runShort(const CopyProgram &program,
-                                 const void *const *arguments, char *segment) {
-  program.runMoves<3>(NumQwords, arguments, segment);
-  program.runMoves<2>(NumDwords, arguments, segment);
-  return KabiSuccess;
-}
-
-KabiStatus CopyProgram::runAny(const CopyProgram &program,
-                               const void *const *arguments, char *segment) {
-  if (program.zeros.size != 0)
-    std::memset(segment + program.zeros.offset, 0, program.zeros.size);
-  program.runMoves<4>(program.moves[4].size(), arguments, segment);
-  program.runMoves<3>(program.moves[3].size(), arguments, segment);
-  program.runMoves<2>(program.moves[2].size(), arguments, segment);
-  program.runMoves<1>(program.moves[1].size(), arguments, segment);
-  program.runMoves<0>(program.moves[0].size(), arguments, segment);
-  for (const Conversion &conversion : program.conversions)
-    convert(conversion, locate(arguments, conversion), segment);
-  for (const Copy &copy : program.longCopies)
-    std::memcpy(segment + copy.offset, locate(arguments, copy), copy.size);
-  return KabiSuccess;
+static KabiStatus runUnrolled(const Step *step, Arguments arguments,
+                              char *segment) {
+  const Move *move = step->moves.data();
+#pragma GCC unroll 8
+  for (size_t i = 0; i != NumQwords; ++i)
+    copyFixed<8>(*move++, arguments, segment);
+#pragma GCC unroll 8
+  for (size_t i = 0; i != NumDwords; ++i)
+    copyFixed<4>(*move++, arguments, segment);
+  return runNext(step, arguments, segment);
 }
 
 template <size_t... Indices>
-CopyProgram::Entry CopyProgram::getShortEntry(size_t index,
-                                              std::index_sequence<Indices...>) {
-  static constexpr Entry entries[] = {
-      runShort<Indices / shortLimit, Indices % shortLimit>...};
-  return entries[index];
+static constexpr auto listUnrolled(std::index_sequence<Indices...>) {
+  return std::array<Routine, sizeof...(Indices)>{
+      runUnrolled<Indices / (maxUnrolled + 1), Indices % (maxUnrolled + 1)>...};
 }
 
-CopyProgram::Entry CopyProgram::selectEntry() const {
-  if (zeros.size != 0 || !moves[0].empty() || !moves[1].empty() ||
-      !moves[4].empty() || !longCopies.empty() || !conversions.empty() ||
-      moves[2].size() >= shortLimit || moves[3].size() >= shortLimit)
-    return runAny;
-  return getShortEntry(moves[3].size() * shortLimit + moves[2].size(),
-                       std::make_index_sequence<shortLimit * shortLimit>());
+static Routine getUnrolled(size_t numQwords, size_t numDwords) {
+  constexpr size_t stride = maxUnrolled + 1;
+  static constexpr auto routines =
+      listUnrolled(std::make_index_sequence<stride * stride>());
+  return routines[numQwords * stride + numDwords];
+}
+
+//===----------------------------------------------------------------------===//
+// Compiling
+//===----------------------------------------------------------------------===//
+
+static Move toMove(Copy copy) { return {copy, 0, false}; }
+
+static unsigned floorLog2(uint32_t value) { return 31 - __builtin_clz(value); }
+
+/// Clears one range that covers all of `zeros`. Later steps overwrite the rest.
+static Step makeZeroStep(const std::vector<Range> &zeros) {
+  static constexpr Routine byLog2Size[] = {
+      runOne<zeroFixed<1>>,  runOne<zeroFixed<2>>,  runOne<zeroFixed<4>>,
+      runOne<zeroFixed<8>>,  runOne<zeroFixed<16>>, runOne<zeroFixed<32>>,
+      runOne<zeroFixed<64>>, runOne<zeroAny>};
+  uint32_t offset = zeros.front().offset;
+  uint32_t size = zeros.back().offset + zeros.back().size - offset;
+  return {byLog2Size[std::min(floorLog2(size), 7u)],
+          {toMove({offset, size, 0, 0})}};
+}
+
+/// Above this many bytes, the C library's wider moves repay the call.
+static constexpr uint32_t maxSplitSize = 64;
+
+CopyProgram::CopyProgram(const Kernel &kernel) {
+  Transfers transfers = getTransfers(kernel);
+  if (!transfers.zeros.empty())
+    steps.push_back(makeZeroStep(transfers.zeros));
+
+  Step byLog2Width[] = {{runEach<copyFixed<1>>, {}},
+                        {runEach<copyFixed<2>>, {}},
+                        {runEach<copyFixed<4>>, {}},
+                        {runEach<copyFixed<8>>, {}},
+                        {runEach<copyFixed<16>>, {}}};
+  Step longCopies{runEach<copyAny>, {}};
+  for (const auto &[offset, size, argument, from] : transfers.copies) {
+    if (size > maxSplitSize) {
+      longCopies.moves.push_back(toMove({offset, size, argument, from}));
+      continue;
+    }
+    unsigned log2Width = std::min(floorLog2(size), 4u);
+    uint32_t width = 1 << log2Width;
+    for (uint32_t done = 0; done < size; done += width) {
+      // The last move overlaps the one before it, rather than being narrower.
+      uint32_t start = std::min(done, size - width);
+      byLog2Width[log2Width].moves.push_back(
+          toMove({offset + start, width, argument, from + start}));
+    }
+  }
+
+  Step masks{runEach<maskByte>, {}}, extensions{runEach<extend>, {}};
+  for (const Conversion &conversion : transfers.conversions)
+    (conversion.size == 1 ? masks : extensions).moves.push_back(conversion);
+
+  Step unrolled{};
+  auto takeForUnrolled = [&](std::vector<Move> &moves) {
+    size_t count = std::min(moves.size(), maxUnrolled);
+    unrolled.moves.insert(unrolled.moves.end(), moves.end() - count,
+                          moves.end());
+    moves.resize(moves.size() - count);
+    return count;
+  };
+  size_t numQwords = takeForUnrolled(byLog2Width[3].moves);
+  size_t numDwords = takeForUnrolled(byLog2Width[2].moves);
+  unrolled.run = getUnrolled(numQwords, numDwords);
+
+  auto add = [&](Step &step) {
+    if (!step.moves.empty())
+      steps.push_back(std::move(step));
+  };
+  std::for_each(std::begin(byLog2Width), std::end(byLog2Width), add);
+  for (Step *step : {&longCopies, &masks, &extensions, &unrolled})
+    add(*step);
+  if (steps.empty())
+    steps.push_back({getUnrolled(0, 0), {}});
+  steps.emplace_back();
 }

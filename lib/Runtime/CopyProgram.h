@@ -2,7 +2,8 @@
 //
 // A launch moves many small values, and a call to memcpy costs several times
 // what such a move does. So the moves are grouped by width when a plan is
-// opened, and each group runs as a loop of plain loads and stores.
+// opened. Each group becomes a step of plain loads and stores, which ends by
+// jumping to the next step; a kernel pays nothing for a group that it lacks.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,54 +13,33 @@
 #include "kabi-c/Runtime.h"
 #include "kabi/Runtime/Transfers.h"
 
-#include <array>
-
 namespace kabi {
 
 class CopyProgram {
 public:
+  /// All transfers have this one form, so that a step can be any group of them.
+  using Move = plan::Conversion;
+
+  struct Step {
+    /// Cannot fail, and returns a status so that the C API can end in a jump.
+    /// It is null in the step that ends the program.
+    KabiStatus (*run)(const Step *step, const void *const *arguments,
+                      char *segment);
+    std::vector<Move> moves;
+  };
+
   /// Expects a kernel of a verified plan.
   explicit CopyProgram(const plan::Kernel &kernel);
 
-  /// Writes every byte of the segment. It cannot fail, and returns a status so
-  /// that the C API can end in a jump to it.
+  /// Writes every byte of the segment.
   KabiStatus run(const void *const *arguments, void *segment) const {
-    return entry(*this, arguments, static_cast<char *>(segment));
+    return steps[0].run(steps.data(), arguments, static_cast<char *>(segment));
   }
 
 private:
-  using Entry = KabiStatus (*)(const CopyProgram &, const void *const *,
-                               char *);
-
-  struct Move {
-    uint32_t offset;
-    uint32_t argument;
-    uint32_t argumentOffset;
-  };
-
-  /// Moves are 1, 2, 4, 8 or 16 bytes wide.
-  static constexpr unsigned numWidths = 5;
-
-  void addCopy(const plan::Copy &copy);
-  Entry selectEntry() const;
-
-  template <unsigned Log2Width>
-  void runMoves(size_t count, const void *const *arguments,
-                char *segment) const;
-  template <size_t NumQwords, size_t NumDwords>
-  static KabiStatus runShort(const CopyProgram &program,
-                             const void *const *arguments, char *segment);
-  static KabiStatus runAny(const CopyProgram &program,
-                           const void *const *arguments, char *segment);
-  template <size_t... Indices>
-  static Entry getShortEntry(size_t index, std::index_sequence<Indices...>);
-
-  Entry entry;
-  /// Covers all bytes that must be zero. The moves then overwrite the others.
-  plan::Range zeros = {0, 0};
-  std::array<std::vector<Move>, numWidths> moves;
-  std::vector<plan::Copy> longCopies;
-  std::vector<plan::Conversion> conversions;
+  /// There are never more than a dozen, so the stack stays shallow even where
+  /// the compiler does not turn the calls between them into jumps.
+  std::vector<Step> steps;
 };
 
 } // namespace kabi
