@@ -40,10 +40,14 @@ typedef struct KabiBFloat16 { uint16_t bits; } KabiBFloat16;
 KABI_STATIC inline void kabiStoreExtended(void *kabiTo, size_t kabiSize,
                                           const unsigned char *kabiFrom,
                                           unsigned kabiBits, bool kabiSigned) {
-  uint64_t kabiValue = 0, kabiSign = (uint64_t)kabiSigned << (kabiBits - 1);
-#pragma GCC unroll 8
-  for (unsigned kabiBit = 0; kabiBit < kabiBits; kabiBit += 8)
-    kabiValue |= (uint64_t)*kabiFrom++ << kabiBit;
+  uint16_t kabiShort = 0;
+  uint32_t kabiLong = 0;
+  if (kabiBits > 16)
+    memcpy(&kabiLong, kabiFrom, 4);
+  else if (kabiBits > 8)
+    memcpy(&kabiShort, kabiFrom, 2);
+  uint64_t kabiValue = kabiBits > 8 ? kabiLong | kabiShort : *kabiFrom;
+  uint64_t kabiSign = (uint64_t)kabiSigned << (kabiBits - 1);
   kabiValue &= UINT64_MAX >> (64 - kabiBits);
   kabiValue = (kabiValue ^ kabiSign) - kabiSign;
   memcpy(kabiTo, &kabiValue, kabiSize);
@@ -227,7 +231,8 @@ static void absorbZeros(Conversion &store, std::vector<Range> &zeros) {
   uint32_t end = store.offset + store.size;
   auto next = llvm::partition_point(
       zeros, [&](Range range) { return range.offset < end; });
-  if (store.isSigned || next == zeros.end() || next->offset != end)
+  if (store.isSigned || !llvm::has_single_bit(store.size) ||
+      next == zeros.end() || next->offset != end)
     return;
   uint32_t size = llvm::bit_floor(std::min(store.size + next->size, 8u));
   if (size <= store.size)
