@@ -4,11 +4,7 @@
 #define KABI_HOST_HEADER_H
 
 #include "kabi/Runtime/Plan.h"
-#include "llvm/ADT/StringRef.h"
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
+#include "llvm/Support/raw_ostream.h"
 
 namespace kabi {
 
