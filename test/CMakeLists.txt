@@ -7,3 +7,4 @@ set_tests_properties(lit PROPERTIES TIMEOUT 3000)
 
 add_subdirectory(Host)
 add_subdirectory(Runtime)
+add_subdirectory(Execution)

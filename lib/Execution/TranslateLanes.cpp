@@ -1,0 +1,135 @@
+//===- TranslateLanes.cpp - Translate barriers and cross-lane operations --===//
+
+#include "Translator.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+
+using namespace llvm;
+using namespace kabi::exec;
+
+bool Translator::isCrossLane(const Function &callee) {
+  switch (callee.getIntrinsicID()) {
+  case Intrinsic::amdgcn_ballot:
+  case Intrinsic::amdgcn_ds_bpermute:
+  case Intrinsic::amdgcn_ds_swizzle:
+  case Intrinsic::amdgcn_fcmp:
+  case Intrinsic::amdgcn_icmp:
+  case Intrinsic::amdgcn_mov_dpp:
+  case Intrinsic::amdgcn_readfirstlane:
+  case Intrinsic::amdgcn_readlane:
+  case Intrinsic::amdgcn_update_dpp:
+  case Intrinsic::amdgcn_wave_barrier:
+  case Intrinsic::read_register:
+    return true;
+  default:
+    return false;
+  }
+}
+
+Value *Translator::ballot(Value *condition) {
+  return callHook(hooks::ballot, {addSite(), condition});
+}
+
+Translator::CallResult Translator::translateBarrier(const CallInst &call) {
+  Intrinsic::ID id = call.getIntrinsicID();
+  bool signals = id == Intrinsic::amdgcn_s_barrier_signal;
+  bool waits = id == Intrinsic::amdgcn_s_barrier_wait;
+  if (!signals && !waits && id != Intrinsic::amdgcn_s_barrier)
+    return std::nullopt;
+  if ((signals || waits) &&
+      !cast<ConstantInt>(call.getArgOperand(0))->isMinusOne())
+    refuse("a barrier other than the workgroup's");
+  if (!waits)
+    callHook(hooks::signalBarrier);
+  if (!signals)
+    callHook(hooks::waitAtBarrier, {addSite()});
+  return Leaves();
+}
+
+static StringRef getRegisterName(const CallInst &call) {
+  auto *node = dyn_cast<MDNode>(
+      cast<MetadataAsValue>(call.getArgOperand(0))->getMetadata());
+  auto *name = node && node->getNumOperands() == 1
+                   ? dyn_cast_or_null<MDString>(node->getOperand(0))
+                   : nullptr;
+  return name ? name->getString() : "";
+}
+
+Translator::CallResult Translator::translateLaneCall(const CallInst &call) {
+  auto operand = [&](unsigned index) {
+    return getScalar(call.getArgOperand(index));
+  };
+  auto result = [&](Value *value) {
+    return regroup(value, getScalarWidth(call.getType()), 1);
+  };
+  // Moves a value between lanes, one scalar at a time.
+  auto move = [&](auto hook) -> CallResult {
+    if (call.getType()->isAggregateType() ||
+        getScalarWidth(call.getType()) > 64)
+      return std::nullopt;
+    return mapElements({call.arg_begin(), call.arg_end()}, [&](LeafRange in) {
+      return result(hook(addSite(), in)).front();
+    });
+  };
+
+  switch (Intrinsic::ID id = call.getIntrinsicID()) {
+  case Intrinsic::amdgcn_mbcnt_lo:
+  case Intrinsic::amdgcn_mbcnt_hi: {
+    Value *shift = builder.getInt64(id == Intrinsic::amdgcn_mbcnt_hi ? 32 : 0);
+    Value *count = callHook(hooks::countLowerLanes, {operand(0), shift});
+    return Leaves{builder.CreateAdd(result(count).front(), operand(1))};
+  }
+  case Intrinsic::amdgcn_wave_barrier:
+    ballot(builder.getTrue());
+    return Leaves();
+  case Intrinsic::amdgcn_ballot:
+    return result(ballot(operand(0)));
+  case Intrinsic::amdgcn_icmp:
+  case Intrinsic::amdgcn_fcmp: {
+    Type *type = call.getArgOperand(0)->getType();
+    auto predicate = static_cast<CmpInst::Predicate>(
+        cast<ConstantInt>(operand(2))
+            ->getLimitedValue(CmpInst::BAD_ICMP_PREDICATE));
+    if (type->isIntegerTy() && CmpInst::isIntPredicate(predicate))
+      return result(
+          ballot(builder.CreateICmp(predicate, operand(0), operand(1))));
+    if (type->isFloatingPointTy() && CmpInst::isFPPredicate(predicate))
+      return result(ballot(builder.CreateFCmp(
+          predicate, toFloat(type, operand(0)), toFloat(type, operand(1)))));
+    return std::nullopt;
+  }
+  case Intrinsic::read_register: {
+    StringRef name = getRegisterName(call);
+    if (!is_contained({"exec", "exec_lo", "exec_hi"}, name))
+      refuse("register '" + name + "'");
+    return result(builder.CreateLShr(ballot(builder.getTrue()),
+                                     name == "exec_hi" ? 32 : 0));
+  }
+  case Intrinsic::amdgcn_readfirstlane:
+    return move([&](Value *site, LeafRange in) {
+      return callHook(hooks::readFirstLane, {site, in[0]});
+    });
+  case Intrinsic::amdgcn_readlane:
+    return move([&](Value *site, LeafRange in) {
+      return callHook(hooks::readLane, {site, in[0], in[1]});
+    });
+  case Intrinsic::amdgcn_ds_bpermute:
+    return move([&](Value *site, LeafRange in) {
+      return callHook(hooks::permuteBackward, {site, in[1], in[0]});
+    });
+  case Intrinsic::amdgcn_ds_swizzle:
+    return move([&](Value *site, LeafRange in) {
+      return callHook(hooks::swizzle, {site, in[0], in[1]});
+    });
+  case Intrinsic::amdgcn_update_dpp:
+  case Intrinsic::amdgcn_mov_dpp:
+    return move([&](Value *site, LeafRange in) {
+      Leaves arguments = {site};
+      if (id == Intrinsic::amdgcn_mov_dpp)
+        arguments.push_back(getUndefined(in[0]->getType()));
+      append_range(arguments, in);
+      return callHook(hooks::updateDpp, arguments);
+    });
+  default:
+    return std::nullopt;
+  }
+}

@@ -1,0 +1,235 @@
+//===- TranslateMemory.cpp - Translate memory accesses --------------------===//
+
+#include "Translator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
+#include "llvm/Transforms/Utils/LowerAtomic.h"
+
+using namespace llvm;
+using namespace kabi::exec;
+
+Value *Translator::addAccessSite(unsigned space, MaybeAlign alignment,
+                                 bool writes) {
+  if (space == AMDGPUAS::REGION_ADDRESS || space > AMDGPUAS::PRIVATE_ADDRESS)
+    refuse("an access in address space " + Twine(space));
+  return addSite({{}, {}, space, alignment.valueOrOne().value(), writes});
+}
+
+Value *Translator::access(const Value *pointer, Type *type, Align alignment,
+                          bool writes) {
+  uint64_t size = layout.getTypeStoreSize(type);
+  if (size == 0)
+    return nullptr;
+  unsigned space = pointer->getType()->getPointerAddressSpace();
+  return callHook(hooks::access, {addAccessSite(space, alignment, writes),
+                                  getScalar(pointer), builder.getInt64(size)});
+}
+
+Value *Translator::allocate(Type *type, Value *count, Align alignment,
+                            unsigned space) {
+  if (type->isScalableTy() ||
+      (space != AMDGPUAS::PRIVATE_ADDRESS && space != AMDGPUAS::FLAT_ADDRESS)) {
+    refuse("a stack object that is scalable or outside scratch");
+    return getUndefined(builder.getInt64Ty());
+  }
+  Value *address =
+      callHook(hooks::allocate,
+               {addAccessSite(AMDGPUAS::PRIVATE_ADDRESS, alignment, true),
+                count, builder.getInt64(layout.getTypeAllocSize(type))});
+  return castAddress(AMDGPUAS::PRIVATE_ADDRESS, space,
+                     builder.CreateTrunc(address, builder.getInt32Ty()));
+}
+
+/// Visits the scalars and vectors in `type`.
+void Translator::forEachField(Type *type, uint64_t offset,
+                              function_ref<void(Type *, uint64_t)> visit) {
+  if (countLeaves(type) == 0)
+    return;
+  if (auto *record = dyn_cast<StructType>(type)) {
+    const StructLayout *fields = layout.getStructLayout(record);
+    for (auto [index, field] : enumerate(record->elements()))
+      forEachField(field, offset + fields->getElementOffset(index), visit);
+  } else if (auto *array = dyn_cast<ArrayType>(type)) {
+    uint64_t stride = layout.getTypeAllocSize(array->getElementType());
+    for (uint64_t index = 0; index < array->getNumElements(); ++index)
+      forEachField(array->getElementType(), offset + index * stride, visit);
+  } else {
+    visit(type, offset);
+  }
+}
+
+/// Elements that are not whole bytes are bit-packed, and move byte by byte.
+static unsigned getUnitWidth(unsigned elementWidth) {
+  return elementWidth % 8 == 0 ? elementWidth : 8;
+}
+
+Translator::Leaves Translator::load(Type *type, Value *hostAddress) {
+  Leaves leaves;
+  forEachField(type, 0, [&](Type *field, uint64_t offset) {
+    unsigned width = getScalarWidth(field), unit = getUnitWidth(width);
+    Leaves units;
+    for (uint64_t at = 0; at < layout.getTypeStoreSize(field); at += unit / 8)
+      units.push_back(builder.CreateAlignedLoad(
+          builder.getIntNTy(unit),
+          builder.CreatePtrAdd(hostAddress, builder.getInt64(offset + at)),
+          Align(1)));
+    append_range(leaves, regroup(units, width, countLeaves(field)));
+  });
+  return leaves;
+}
+
+void Translator::store(Type *type, LeafRange leaves, Value *hostAddress) {
+  forEachField(type, 0, [&](Type *field, uint64_t offset) {
+    unsigned unit = getUnitWidth(getScalarWidth(field));
+    uint64_t count = countLeaves(field);
+    for (Value *value : regroup(leaves.take_front(count), unit,
+                                layout.getTypeStoreSizeInBits(field) / unit)) {
+      builder.CreateAlignedStore(
+          value, builder.CreatePtrAdd(hostAddress, builder.getInt64(offset)),
+          Align(1));
+      offset += unit / 8;
+    }
+    leaves = leaves.drop_front(count);
+  });
+}
+
+Value *Translator::translateAtomicUpdate(const AtomicRMWInst &update,
+                                         Value *old, Value *operand) {
+  Type *type = update.getType()->getScalarType();
+  AtomicRMWInst::BinOp operation = update.getOperation();
+  if (operation == AtomicRMWInst::FAdd)
+    return translateBinary(Instruction::FAdd, type, old, operand);
+  if (operation == AtomicRMWInst::FSub)
+    return translateBinary(Instruction::FSub, type, old, operand);
+  if (update.isFloatingPointOperation())
+    return callMath(AtomicRMWInst::getOperationName(operation), type,
+                    {old, operand});
+  return buildAtomicRMWValue(operation, builder, old, operand);
+}
+
+/// Work-items never interleave except where they wait, so plain accesses are
+/// already atomic and ordered.
+Translator::Leaves Translator::translateMemory(const Instruction &instruction) {
+  if (const auto *object = dyn_cast<AllocaInst>(&instruction))
+    return {allocate(object->getAllocatedType(),
+                     getScalar(object->getArraySize()), object->getAlign(),
+                     object->getAddressSpace())};
+
+  if (const auto *read = dyn_cast<LoadInst>(&instruction))
+    return load(read->getType(),
+                access(read->getPointerOperand(), read->getType(),
+                       read->getAlign(), false));
+
+  if (const auto *write = dyn_cast<StoreInst>(&instruction)) {
+    Type *type = write->getValueOperand()->getType();
+    store(type, get(write->getValueOperand()),
+          access(write->getPointerOperand(), type, write->getAlign(), true));
+    return {};
+  }
+
+  if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction)) {
+    Type *type = update->getType();
+    Value *at =
+        access(update->getPointerOperand(), type, update->getAlign(), true);
+    Leaves old = load(type, at), updated;
+    for (auto [leaf, operand] : zip_equal(old, get(update->getValOperand())))
+      updated.push_back(translateAtomicUpdate(*update, leaf, operand));
+    store(type, updated, at);
+    return old;
+  }
+
+  if (const auto *swap = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
+    Type *type = swap->getNewValOperand()->getType();
+    Value *at = access(swap->getPointerOperand(), type, swap->getAlign(), true);
+    Value *old = load(type, at).front();
+    Value *equal =
+        builder.CreateICmpEQ(old, getScalar(swap->getCompareOperand()));
+    store(type,
+          builder.CreateSelect(equal, getScalar(swap->getNewValOperand()), old),
+          at);
+    return {old, equal};
+  }
+  return {};
+}
+
+/// A resource holds a 48-bit base and, in its third dword, the size. The
+/// hardware drops accesses past the size, which is how Triton masks lanes.
+Translator::Leaves Translator::translateBufferAccess(const CallInst &call,
+                                                     bool writes) {
+  Type *type = writes ? call.getArgOperand(0)->getType() : call.getType();
+  auto operand = [&](unsigned index) {
+    return getScalar(call.getArgOperand(writes + index));
+  };
+  auto wide = [&](Value *value) {
+    return builder.CreateZExt(value, builder.getInt64Ty());
+  };
+  uint64_t size = layout.getTypeStoreSize(type);
+  if (size == 0)
+    return {};
+  Value *base = wide(regroup(operand(0), 48, 1)[0]);
+  Value *limit = wide(regroup(operand(0), 32, 3)[2]);
+  Value *offset = wide(operand(1));
+  Value *inRange = builder.CreateICmpULE(
+      builder.CreateAdd(offset, builder.getInt64(size)), limit);
+  failIf(
+      builder.CreateXor(inRange, builder.CreateICmpULT(offset, limit)),
+      "an access that straddles the end of a buffer resource is not supported");
+  Value *address =
+      builder.CreateAdd(builder.CreateAdd(base, offset), wide(operand(2)));
+  Value *at = callHook(hooks::accessIf,
+                       {addAccessSite(AMDGPUAS::GLOBAL_ADDRESS, {}, writes),
+                        address, builder.getInt64(size), inRange});
+  if (!writes)
+    return load(type, at);
+  store(type, get(call.getArgOperand(0)), at);
+  return {};
+}
+
+Translator::CallResult Translator::translateMemoryCall(const CallInst &call) {
+  auto operand = [&](unsigned index) {
+    return getScalar(call.getArgOperand(index));
+  };
+  if (const auto *memory = dyn_cast<MemIntrinsic>(&call)) {
+    Value *site = addAccessSite(memory->getDestAddressSpace(),
+                                memory->getDestAlign(), true);
+    if (const auto *copy = dyn_cast<MemTransferInst>(memory))
+      callHook(hooks::copy, {site, operand(0),
+                             addAccessSite(copy->getSourceAddressSpace(),
+                                           copy->getSourceAlign(), false),
+                             operand(1), operand(2)});
+    else
+      callHook(hooks::fill, {site, operand(0), operand(1), operand(2)});
+    return Leaves();
+  }
+
+  auto isIn = [&](uint64_t aperture) {
+    return Leaves{builder.CreateICmpEQ(builder.CreateLShr(operand(0), 32),
+                                       builder.getInt64(Hi_32(aperture)))};
+  };
+  switch (call.getIntrinsicID()) {
+  case Intrinsic::amdgcn_is_shared:
+    return isIn(ldsAperture);
+  case Intrinsic::amdgcn_is_private:
+    return isIn(scratchAperture);
+  case Intrinsic::amdgcn_addrspacecast_nonnull:
+    return Leaves{
+        castAddress(call.getArgOperand(0)->getType()->getPointerAddressSpace(),
+                    call.getType()->getPointerAddressSpace(), operand(0))};
+  case Intrinsic::amdgcn_make_buffer_rsrc: {
+    if (call.getType()->getPointerAddressSpace() != AMDGPUAS::BUFFER_RESOURCE)
+      return std::nullopt;
+    Leaves words = regroup(operand(0), 16, 3);
+    words.push_back(operand(1));
+    append_range(words, regroup(operand(2), 16, 2));
+    append_range(words, regroup(operand(3), 16, 2));
+    return regroup(words, 128, 1);
+  }
+  case Intrinsic::amdgcn_raw_ptr_buffer_load:
+    return translateBufferAccess(call, /*writes=*/false);
+  case Intrinsic::amdgcn_raw_ptr_buffer_store:
+    return translateBufferAccess(call, /*writes=*/true);
+  default:
+    return std::nullopt;
+  }
+}
