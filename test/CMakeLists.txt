@@ -6,5 +6,8 @@ add_test(NAME lit COMMAND ${KABI_LIT} -sv --show-unsupported ${CMAKE_CURRENT_BIN
 set_tests_properties(lit PROPERTIES TIMEOUT 3000)
 
 add_subdirectory(Host)
+add_subdirectory(Inspect)
+add_subdirectory(MachineCode)
+add_subdirectory(Object)
 add_subdirectory(Runtime)
 add_subdirectory(Execution)

@@ -9,13 +9,30 @@
 #include "llvm/MC/MCInstrInfo.h"
 #include "llvm/MC/MCRegisterInfo.h"
 #include "llvm/MC/MCSubtargetInfo.h"
-#include "llvm/MC/MCTargetOptions.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/TargetParser.h"
 
 using namespace llvm;
 using namespace kabi::disassembly;
+
+/// LLVM's decoder crashes if a literal lies past the end of the code, or past
+/// the longest valid instruction. So it is always shown this many bytes.
+static constexpr unsigned windowSize = 32;
+
+namespace {
+struct WideAsmInfo : MCAsmInfo {
+  WideAsmInfo() { MaxInstLength = windowSize; }
+};
+} // namespace
+
+/// No chip has such an instruction, and LLVM's decoder crashes on it.
+static bool isBarrierWithLiteral(uint32_t word) {
+  uint8_t opcode = word >> 8;
+  return (word & 0xff8000ff) == 0xbe8000ff &&
+         ((opcode >= 0x4e && opcode <= 0x52) || opcode == 0x57);
+}
 
 static const Target &getTarget(const Triple &triple) {
   static const Target *target = [&] {
@@ -44,8 +61,7 @@ Disassembler::create(StringRef chip, unsigned waveSize) {
   std::unique_ptr<Disassembler> result(new Disassembler);
   Disassembler &d = *result;
   d.registers.reset(target.createMCRegInfo(triple));
-  d.assembly.reset(
-      target.createMCAsmInfo(*d.registers, triple, MCTargetOptions()));
+  d.assembly = std::make_unique<WideAsmInfo>();
   d.instructions.reset(target.createMCInstrInfo());
   d.subtarget.reset(target.createMCSubtargetInfo(
       triple, chip, isWave64 ? "+wavefrontsize64" : ""));
@@ -58,14 +74,18 @@ Disassembler::create(StringRef chip, unsigned waveSize) {
 }
 
 unsigned Disassembler::decode(ArrayRef<uint8_t> code, MCInst &inst) const {
+  std::array<uint8_t, windowSize> padded = {};
+  copy(code.take_front(padded.size()), padded.begin());
+  if (isBarrierWithLiteral(support::endian::read32le(padded.data())))
+    return 0;
   uint64_t size = 0;
   // Not nulls(), which all threads share.
   raw_null_ostream comments;
   comments.SetUnbuffered();
-  if (decoder->getInstruction(inst, size, code, 0, comments) ==
+  if (decoder->getInstruction(inst, size, padded, 0, comments) ==
       MCDisassembler::Fail)
     return 0;
-  return size;
+  return size <= code.size() ? size : 0;
 }
 
 std::string Disassembler::print(const MCInst &inst) const {

@@ -23,6 +23,7 @@ static BitVector findUses(ArrayRef<Instruction> code,
 static Statistics summarize(ArrayRef<Instruction> code,
                             const object::Kernel &kernel) {
   BitVector usesKernarg = findUses(code, kernel, UserSgpr::KernargPointer);
+  BitVector usesPacket = findUses(code, kernel, UserSgpr::DispatchPointer);
   // Without scratch instructions, a buffer descriptor addresses the stack.
   BitVector usesStack =
       kernel.scratchBytes || kernel.usesDynamicStack
@@ -49,7 +50,7 @@ static Statistics summarize(ArrayRef<Instruction> code,
     } else if (inst.isLoad && usesKernarg[index]) {
       ++result.kernargLoads;
       (inst.role == Role::Scalar ? scalarIssued : vectorIssued) = true;
-    } else if (!std::exchange(hasAccessed, true)) {
+    } else if (!usesPacket[index] && !std::exchange(hasAccessed, true)) {
       result.firstAccessWaits = hasWaited;
     }
   }

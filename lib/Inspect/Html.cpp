@@ -68,7 +68,7 @@ static void printCell(const Cell &cell, const Row &row, raw_ostream &os) {
   if (span.category != Span::Padding || row.repeats > 1)
     os << escape(cell.getLabel());
   if (row.repeats > 1)
-    os << " (" << row.repeats << " rows)";
+    os << ", to byte " << row.offset + row.repeats * bytesPerRow - 1;
   os << "</span>";
 }
 

@@ -17,7 +17,7 @@ inline constexpr char kernelStyle[] = R"(
 .kabi p{margin:4px 0;overflow-wrap:anywhere}
 .kabi .dim{opacity:.72;font-size:13px}
 .kabi dl{display:flex;flex-wrap:wrap;gap:6px 22px;margin:10px 0}
-.kabi dl div{display:flex;flex-direction:column-reverse}
+.kabi dl div{display:flex;flex-direction:column-reverse;justify-content:flex-end}
 .kabi dt{font-size:12px;opacity:.72;font-weight:400;float:none;width:auto;padding:0}
 .kabi dd{margin:0;padding:0;float:none;width:auto;font-size:16px;font-weight:600}
 .kabi .better{color:#189150}.kabi .worse{color:#dc4a34}
@@ -50,8 +50,9 @@ inline constexpr char pageStyle[] = R"(
 :root{color-scheme:light dark}
 body.kabi{margin:0 auto;padding:24px 16px}
 .kabi h1{font-size:22px;margin:0;overflow-wrap:anywhere}
+.kabi header dt{max-width:130px}
 .kabi header dd{font-size:22px}
-.kabi header dl{margin:16px 0;gap:10px 28px}
+.kabi header dl{margin:16px 0;gap:10px 24px}
 .kabi input{font:inherit;width:100%;padding:7px 10px;border:1px solid var(--line);border-radius:6px}
 .kabi section{content-visibility:auto;contain-intrinsic-size:auto 320px}
 .kabi section:target{outline:2px solid #3d84d8}

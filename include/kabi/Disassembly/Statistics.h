@@ -21,7 +21,8 @@ struct Statistics {
   /// The waves per SIMD that registers and static LDS leave room for.
   unsigned occupancy = 0;
   /// Whether, in address order, the code waits for a kernarg load before its
-  /// first other access to device memory.
+  /// first access to device memory other than the segment, the dispatch packet
+  /// and scratch.
   bool firstAccessWaits = false;
 };
 

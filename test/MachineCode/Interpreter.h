@@ -1,0 +1,58 @@
+//===- Interpreter.h - Run a probe kernel's machine code --------*- C++ -*-===//
+//
+// The backend is where the known miscompiles of kernel arguments are, so tests
+// check the final code object. This runs one lane of the integer instructions
+// that move arguments to memory. It is no emulator: it has no floating point,
+// LDS, calls or timing.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef KABI_TEST_MACHINECODE_INTERPRETER_H
+#define KABI_TEST_MACHINECODE_INTERPRETER_H
+
+#include "kabi/Object/CodeObject.h"
+
+#include <array>
+#include <map>
+
+namespace kabi::machine_code {
+
+enum class Entry {
+  /// Firmware that does not preload: those registers are unset, and the
+  /// prologue runs. A chip whose kernels have no prologue always preloads.
+  Start,
+  /// Firmware that preloads, and skips the prologue.
+  Preloaded,
+};
+
+/// Bytes by their address.
+using Memory = std::map<uint64_t, uint8_t>;
+
+struct Launch {
+  using Dims = std::array<uint32_t, 3>;
+
+  /// The whole segment, with its hidden fields.
+  llvm::ArrayRef<uint8_t> kernarg;
+  Entry entry = Entry::Preloaded;
+  /// What the dispatch packet says. The grid is counted in work-items.
+  Dims gridSize = {1, 1, 1};
+  Dims groupSize = {1, 1, 1};
+  uint16_t gridDims = 3;
+  /// The work-item that runs.
+  Dims groupId = {0, 0, 0};
+  Dims workItemId = {0, 0, 0};
+  /// Global memory that the kernel may read.
+  Memory memory;
+};
+
+/// Runs `kernel`, of `object`, and returns the bytes that it stored to global
+/// memory. Fails on an unknown instruction, and if a store, an address or a
+/// branch depends on an unset register or on bytes outside the segment.
+/// Thread-safe.
+llvm::Expected<Memory> interpret(const object::CodeObject &object,
+                                 const object::Kernel &kernel,
+                                 const Launch &launch);
+
+} // namespace kabi::machine_code
+
+#endif // KABI_TEST_MACHINECODE_INTERPRETER_H
