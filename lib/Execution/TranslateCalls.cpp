@@ -247,14 +247,15 @@ Translator::CallResult Translator::translateLaunchQuery(const CallInst &call) {
                                    ? builder.getInt64(0)
                                    : getScalar(call.getArgOperand(0))));
 
-  // The hardware is not asked for an input that the kernel disclaims.
+  // The hardware is not asked for an input that the kernel disclaims. It always
+  // provides the x ids, which LLVM disclaims even on kernels that use them.
   Intrinsic::ID id = call.getIntrinsicID();
   auto input = [&](Value *value) {
     StringRef name = Intrinsic::getBaseName(id);
     std::string denial =
         ("amdgpu-no-" + name.substr(strlen("llvm.amdgcn."))).str();
     llvm::replace(denial, '.', '-');
-    if (signature.kernel->hasFnAttribute(denial))
+    if (!name.ends_with(".x") && signature.kernel->hasFnAttribute(denial))
       failIf(builder.getTrue(),
              name + " is used, but the kernel has the attribute " + denial);
     return result(value);

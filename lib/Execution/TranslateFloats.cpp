@@ -50,6 +50,24 @@ static int getExponent(double x) {
   return exponent;
 }
 
+/// The 53-bit segment of 2/pi with which the device library reduces an angle.
+static double getTwoOverPiSegment(double angle, double segment) {
+  static const APInt twoOverPi(
+      1216,
+      "a2f9836e4e441529fc2757d1f534ddc0db6295993c439041fe5163abdebbc561"
+      "b7246e3a424dd2e006492eea09d1921cfe1deb1cb129a73ee88235f52ebb4484"
+      "e99c7026b45f7e413991d639835339f49c845f8bbdf9283b1ff897ffde05980f"
+      "ef2f118b5a0a6d1f6d367ecf27cb09b74f463f669e5fea2d7527bac7ebe5f17b"
+      "3d0739f78a5292ea6bfb5fb11f8d5d0856033046fc7b6bab",
+      16);
+  int exponent = static_cast<int>(bit_cast<uint64_t>(angle) >> 52 & 0x7ff);
+  int shift =
+      53 * (static_cast<int>(segment) & 31) + std::max(0, exponent - 1077);
+  uint64_t bits =
+      twoOverPi.shl(std::min(shift, 1216)).getHiBits(53).getZExtValue();
+  return std::ldexp(bits, (exponent >= 1968 ? 128 : 0) - 53 - shift);
+}
+
 namespace {
 struct MathFunction {
   /// Separated by spaces; without `llvm.` or `__ocml_`, and without the type.
@@ -68,40 +86,17 @@ struct MathFunction {
 #define LIBM2(name) MATH(#name, 2, std::name(x, y))
 
 static constexpr MathFunction mathFunctions[] = {
-    LIBM1(acos),
-    LIBM1(acosh),
-    LIBM1(asin),
-    LIBM1(asinh),
-    LIBM1(atan),
-    LIBM1(atanh),
-    LIBM1(cbrt),
-    LIBM1(ceil),
-    LIBM1(cos),
-    LIBM1(cosh),
-    LIBM1(erf),
-    LIBM1(erfc),
-    LIBM1(exp),
-    LIBM1(expm1),
-    LIBM1(floor),
-    LIBM1(log),
-    LIBM1(log10),
-    LIBM1(log1p),
-    LIBM1(round),
-    LIBM1(sin),
-    LIBM1(sinh),
-    LIBM1(tan),
-    LIBM1(tanh),
-    LIBM1(tgamma),
-    LIBM1(trunc),
-    LIBM1(isnan),
-    LIBM1(isinf),
-    LIBM1(isfinite),
-    LIBM1(signbit),
-    LIBM2(atan2),
-    LIBM2(fdim),
-    LIBM2(fmod),
-    LIBM2(hypot),
-    LIBM2(remainder),
+    // clang-format off
+    LIBM1(acos), LIBM1(acosh), LIBM1(asin), LIBM1(asinh),
+    LIBM1(atan), LIBM1(atanh), LIBM1(cbrt), LIBM1(ceil),
+    LIBM1(cos), LIBM1(cosh), LIBM1(erf), LIBM1(erfc),
+    LIBM1(exp), LIBM1(expm1), LIBM1(floor), LIBM1(log),
+    LIBM1(log10), LIBM1(log1p), LIBM1(round), LIBM1(sin),
+    LIBM1(sinh), LIBM1(tan), LIBM1(tanh), LIBM1(tgamma),
+    LIBM1(trunc), LIBM1(isnan), LIBM1(isinf), LIBM1(isfinite),
+    LIBM1(signbit), LIBM2(atan2), LIBM2(fdim), LIBM2(fmod),
+    LIBM2(hypot), LIBM2(remainder),
+    // clang-format on
     MATH("canonicalize", 1, x),
     MATH("sqrt amdgcn.sqrt", 1, std::sqrt(x)),
     MATH("rsqrt amdgcn.rsq", 1, 1 / std::sqrt(x)),
@@ -116,6 +111,7 @@ static constexpr MathFunction mathFunctions[] = {
     MATH("amdgcn.frexp.mant", 1, std::ldexp(x, -getExponent(x))),
     MATH("rint nearbyint roundeven lrint llrint", 1, std::nearbyint(x)),
     MATH("lround llround", 1, std::round(x)),
+    MATH("amdgcn.trig.preop", 2, getTwoOverPiSegment(x, y)),
     MATH("pow powi pown powr", 2, std::pow(x, y)),
     MATH("ldexp scalbn", 2,
          std::ldexp(x, std::fmax(-9999, std::fmin(y, 9999)))),

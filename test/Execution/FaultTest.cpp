@@ -53,6 +53,14 @@ TEST_F(Faults, TheKernargSegmentIsBoundedAndReadOnly) {
               "has the attribute amdgpu-no-implicitarg-ptr");
 }
 
+TEST_F(Faults, OnlyTheXIdsSurviveTheirDenial) {
+  attributes = R"("amdgpu-no-workitem-id-x" "amdgpu-no-workgroup-id-x"
+                  "amdgpu-no-workgroup-id-y")";
+  EXPECT_EQ(execute("call i32 @llvm.amdgcn.workgroup.id.x()"), "");
+  expectError("call i32 @llvm.amdgcn.workgroup.id.y()",
+              "has the attribute amdgpu-no-workgroup-id-y");
+}
+
 TEST_F(Faults, LdsAndScratchAreNotGlobal) {
   definitions = "@cell = addrspace(3) global i32 poison";
   std::string promote = " %g = addrspacecast ptr %flat to ptr addrspace(1) "

@@ -198,6 +198,9 @@ TEST_F(Values, Expressions) {
       {"%f = call float @llvm.vector.reduce.fmax(<2 x float> <float "
        "0x7FF8000000000000, float 1.0>)",
        0x3f800000},
+      {"%d = call double @llvm.amdgcn.trig.preop(double 1.0, i32 0) "
+       "%f = fptrunc double %d to float",
+       0x3f22f983},
       {"%f = frem float 7.0, %two", 0x3f800000},
       {"%f = sitofp i32 %five to float", 0x40a00000},
       {"%h = fptrunc float %two to half  %s = fdiv half %h, 3.0  %f = fpext "
