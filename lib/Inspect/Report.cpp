@@ -5,7 +5,6 @@
 #include "Names.h"
 #include "kabi/Object/ObjectPlan.h"
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -96,16 +95,20 @@ Expected<Report> Report::create(MemoryBufferRef file, const Options &options) {
 
 Expected<plan::Plan> Report::getPlan() const {
   plan::Plan result;
-  DenseSet<StringRef> names;
+  DenseMap<StringRef, size_t> indices;
   for (const KernelReport &kernel : kernels) {
-    if (!names.insert(kernel.getSourceName()).second)
-      return createStringError(
-          "several code objects have a kernel '" +
-          toPrintable(kernel.getSourceName()) +
-          "', but a plan has one layout for each name; choose a chip or a "
-          "filter");
-    if (Error error = kernel.getPlan().moveInto(result.kernels.emplace_back()))
-      return createStringError(toPrintable(toString(std::move(error))));
+    Expected<plan::Kernel> plan = kernel.getPlan();
+    if (!plan)
+      return createStringError(toPrintable(toString(plan.takeError())));
+    auto [entry, isNew] =
+        indices.try_emplace(kernel.getSourceName(), result.kernels.size());
+    if (isNew)
+      result.kernels.push_back(std::move(*plan));
+    else if (plan::encode({{*plan}}) !=
+             plan::encode({{result.kernels[entry->second]}}))
+      return createStringError("kernel '" + toPrintable(plan->name) +
+                               "' has several layouts in this file, but a plan "
+                               "holds one; choose a chip or a filter");
   }
   return result;
 }

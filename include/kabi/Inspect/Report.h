@@ -48,7 +48,8 @@ public:
   llvm::StringRef getFileName() const { return fileName; }
   llvm::ArrayRef<KernelReport> getKernels() const { return kernels; }
 
-  /// Returns the plans of the kernels, whose names must all differ.
+  /// Returns one plan for each kernel name. Fails if the copies of a kernel in
+  /// several code objects differ in theirs.
   llvm::Expected<plan::Plan> getPlan() const;
 
 private:
