@@ -59,7 +59,8 @@ AddressMap::AddressMap(const Program &program, const Launch &launch,
   uint32_t ldsSize = launch.dynamicLdsSize;
   for (const Variable &variable : program.variables) {
     if (variable.kind == Variable::Mutable) {
-      memory.defineVariable(variable.name, variable.address, variable.contents);
+      memory.defineVariable(variable.name, variable.address, variable.contents,
+                            variable.internal);
       continue;
     }
     bool isLds = variable.kind == Variable::Lds;

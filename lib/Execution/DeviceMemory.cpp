@@ -18,9 +18,11 @@ uint64_t DeviceMemory::allocate(StringRef name, ArrayRef<uint8_t> contents) {
 }
 
 void DeviceMemory::defineVariable(StringRef name, uint64_t address,
-                                  ArrayRef<uint8_t> initialContents) {
+                                  ArrayRef<uint8_t> initialContents,
+                                  bool internal) {
   if (!buffers.count(address))
-    buffers[address] = {name.str(), initialContents.vec(), true};
+    buffers[address] = {name.str(), initialContents.vec(),
+                        internal ? Origin::InternalVariable : Origin::Variable};
 }
 
 std::optional<uint64_t> DeviceMemory::lookup(StringRef name) const {
@@ -79,16 +81,20 @@ static void compareBuffer(StringRef name, ArrayRef<uint8_t> expected,
 
 std::vector<Mismatch> kabi::exec::compare(const DeviceMemory &expected,
                                           const DeviceMemory &actual) {
+  using Origin = DeviceMemory::Origin;
   std::vector<Mismatch> mismatches;
   for (const auto &[address, buffer] : expected.getBuffers()) {
+    if (buffer.origin == Origin::InternalVariable)
+      continue;
     auto other = actual.getBuffers().find(address);
     if (other != actual.getBuffers().end())
       compareBuffer(buffer.name, buffer.bytes, other->second.bytes, mismatches);
-    else if (!buffer.isVariable)
+    else if (buffer.origin == Origin::Allocation)
       compareBuffer(buffer.name, buffer.bytes, {}, mismatches);
   }
   for (const auto &[address, buffer] : actual.getBuffers())
-    if (!buffer.isVariable && !expected.getBuffers().count(address))
+    if (buffer.origin == Origin::Allocation &&
+        !expected.getBuffers().count(address))
       compareBuffer(buffer.name, {}, buffer.bytes, mismatches);
   return mismatches;
 }

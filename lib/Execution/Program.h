@@ -44,6 +44,7 @@ struct Variable {
   /// Flat, also for LDS.
   uint64_t address;
   std::vector<uint8_t> contents;
+  bool internal;
 };
 
 struct Program {

@@ -131,7 +131,7 @@ uint64_t Translator::placeVariable(const GlobalVariable &variable) {
   bool isLds = space == AMDGPUAS::LOCAL_ADDRESS;
   Type *type = variable.getValueType();
   uint64_t size =
-      type->isSized() ? layout.getTypeAllocSize(type).getFixedValue() : 0;
+      type->isSized() ? layout.getTypeAllocSize(type).getKnownMinValue() : 0;
   if (isLds && size == 0)
     return 0;
 
@@ -164,8 +164,8 @@ uint64_t Translator::placeVariable(const GlobalVariable &variable) {
                                                 : Variable::Mutable;
   if (!isLds)
     pendingInitializers.emplace_back(&variable, program.variables.size());
-  program.variables.push_back(
-      {kind, name, address, std::vector<uint8_t>(size)});
+  program.variables.push_back({kind, name, address, std::vector<uint8_t>(size),
+                               variable.hasLocalLinkage()});
   return address;
 }
 

@@ -177,6 +177,8 @@ void Translator::bindArguments(const Function &function) {
           copied, builder.getInt64(1),
           layout.getValueOrABITypeAlignment(argument.getParamAlign(), copied),
           space);
+      if (!refusal.empty())
+        return;
       callHook(hooks::copy,
                {addAccessSite(space, {}, true), copy,
                 addAccessSite(space, {}, false), leaves[0],

@@ -133,6 +133,7 @@ TEST_F(Refusals, NameTheConstruct) {
     declare float @__ocml_j0_f32(float)
     declare float @__ocml_sin_f32(float, float)
     define void @variadic(...) { ret void }
+    define void @scalable(ptr byval(<vscale x 1 x i8>) %p) { ret void }
     @extern = external addrspace(1) global i32
     @huge = addrspace(1) global [4294967296 x i8] zeroinitializer
     @preset = addrspace(3) global i32 1
@@ -157,6 +158,7 @@ TEST_F(Refusals, NameTheConstruct) {
       {"load <vscale x 2 x i8>, ptr null", "type '<vscale x 2 x i8>'"},
       {"%w = zext i32 %id to i512  udiv i512 %w, %w", "more than 256 bits"},
       {"sitofp i32 %id to fp128", "arithmetic on 'fp128'"},
+      {"call void @scalable(ptr byval(<vscale x 1 x i8>) null)", "scalable"},
       {"va_arg ptr null, i32", "instruction 'va_arg'"},
       {"%a = add i32 %b, 1  %b = add i32 1, 1", "function 'k' is invalid"},
       {"br i1 true, label %a, label %b  a: br label %b "

@@ -155,7 +155,7 @@ TEST(Reference, PreloadedHiddenParametersReadTheImplicitBlock) {
 
 TEST(DeviceMemory, OnlyAVariableMayBeMissingOnOneSide) {
   DeviceMemory empty, full;
-  full.defineVariable("@counter", 0x1000, Bytes(4));
+  full.defineVariable("@counter", 0x1000, Bytes(4), /*internal=*/false);
   EXPECT_TRUE(compare(full, empty).empty());
   uint64_t data = full.allocate("data", Bytes{7});
   EXPECT_EQ(compare(empty, full).at(0).str(),
@@ -163,6 +163,24 @@ TEST(DeviceMemory, OnlyAVariableMayBeMissingOnOneSide) {
             "differs)");
   EXPECT_FALSE(storeAddress(full.getBytes(data), 0, data));
   EXPECT_TRUE(full.getBytes(data + 1).empty());
+}
+
+TEST(DeviceMemory, OnlyVariablesThatTheHostCanSeeAreCompared) {
+  Kernel kernel = cantFail(Kernel::compile(parse(R"(
+    @hidden = internal addrspace(1) global i32 0
+    @visible = addrspace(1) global i32 0
+    define amdgpu_kernel void @k(i32 %value) {
+      store i32 %value, ptr addrspace(1) @hidden
+      store i32 %value, ptr addrspace(1) @visible
+      ret void
+    })"),
+                                           "k"));
+  DeviceMemory first, second;
+  cantFail(kernel.run({}, bytesOf(1), first));
+  cantFail(kernel.run({}, bytesOf(2), second));
+  std::vector<Mismatch> mismatches = compare(first, second);
+  ASSERT_EQ(mismatches.size(), 1U);
+  EXPECT_EQ(mismatches[0].buffer, "@visible");
 }
 
 TEST(Kernel, ThreadsCompileAndShareKernels) {

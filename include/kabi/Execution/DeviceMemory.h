@@ -21,11 +21,13 @@ namespace kabi::exec {
 /// assigning it back restores every buffer at the same address.
 class DeviceMemory {
 public:
+  /// A launch adds each mutable variable of its module as a buffer `@name`.
+  enum class Origin { Allocation, Variable, InternalVariable };
+
   struct Buffer {
     std::string name;
     std::vector<uint8_t> bytes;
-    /// Set for a module's variable, which a launch adds as `@name`.
-    bool isVariable = false;
+    Origin origin = Origin::Allocation;
   };
 
   /// Adds a buffer and returns its 4096-aligned address. Buffers lie more than
@@ -35,7 +37,7 @@ public:
 
   /// Adds a module's variable, unless an earlier launch did.
   void defineVariable(llvm::StringRef name, uint64_t address,
-                      llvm::ArrayRef<uint8_t> initialContents);
+                      llvm::ArrayRef<uint8_t> initialContents, bool internal);
 
   /// The address of the first buffer called `name`.
   std::optional<uint64_t> lookup(llvm::StringRef name) const;
@@ -71,8 +73,9 @@ struct Mismatch {
   std::string str() const;
 };
 
-/// One entry for each buffer that differs between two runs. A variable that
-/// only one side has is skipped, since an optimiser may delete it.
+/// One entry for each buffer that differs between two runs. Variables that
+/// are internal, or that only one side has, are skipped, since an optimiser may
+/// reshape or delete them.
 std::vector<Mismatch> compare(const DeviceMemory &expected,
                               const DeviceMemory &actual);
 
