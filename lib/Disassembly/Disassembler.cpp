@@ -27,11 +27,21 @@ struct WideAsmInfo : MCAsmInfo {
 };
 } // namespace
 
-/// No chip has such an instruction, and LLVM's decoder crashes on it.
-static bool isBarrierWithLiteral(uint32_t word) {
+/// Recognises the invalid encodings on which LLVM's decoder crashes regardless.
+static bool crashesDecoder(const uint8_t *window) {
+  using support::endian::read32le;
+  uint32_t word = read32le(window);
   uint8_t opcode = word >> 8;
-  return (word & 0xff8000ff) == 0xbe8000ff &&
-         ((opcode >= 0x4e && opcode <= 0x52) || opcode == 0x57);
+  bool isBarrier = (opcode >= 0x4e && opcode <= 0x52) || opcode == 0x57;
+  if (isBarrier && (word & 0xff8000ff) == 0xbe8000ff)
+    return true; // Its operand is a literal.
+
+  // An f8f6f4 matrix product, scaled or not, whose matrices are not registers.
+  if (is_contained({0xd3acu, 0xcc35u, 0xcc3au}, word >> 16))
+    word = read32le(window += 8);
+  constexpr uint32_t bothVgprs = 1 << 8 | 1 << 17;
+  return is_contained({0xd3adu, 0xd3aeu, 0xcc33u}, word >> 16) &&
+         (read32le(window + 4) & bothVgprs) != bothVgprs;
 }
 
 static const Target &getTarget(const Triple &triple) {
@@ -76,7 +86,7 @@ Disassembler::create(StringRef chip, unsigned waveSize) {
 unsigned Disassembler::decode(ArrayRef<uint8_t> code, MCInst &inst) const {
   std::array<uint8_t, windowSize> padded = {};
   copy(code.take_front(padded.size()), padded.begin());
-  if (isBarrierWithLiteral(support::endian::read32le(padded.data())))
+  if (crashesDecoder(padded.data()))
     return 0;
   uint64_t size = 0;
   // Not nulls(), which all threads share.

@@ -3,6 +3,9 @@
 ; A buffer access with a literal offset.
 ; RUN: sed 's/WORDS/0xe110b302, 0xff002a21, 0, 0xbf810000/' %s | llc -mcpu=gfx942 -filetype=obj | \
 ; RUN:   kabi-inspect - | FileCheck %s --check-prefix=ANY
+; A matrix product of a constant.
+; RUN: sed 's/WORDS/0xd3ad00a7, 0x81b008f8/' %s | llc -mcpu=gfx950 -filetype=obj | \
+; RUN:   kabi-inspect - | FileCheck %s --check-prefix=ANY
 ; ANY: instructions {{[0-9]+}}
 
 ; A move whose literal is past the end of the code.

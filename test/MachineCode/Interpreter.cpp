@@ -2,9 +2,8 @@
 
 #include "Interpreter.h"
 
-#include "Wave.h"
+#include "Access.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/MC/MCInst.h"
 
 using namespace llvm;
@@ -47,13 +46,11 @@ public:
 private:
   using Write = std::pair<Operand, Value>;
 
-  void checkModifiers(const Instruction &inst, ArrayRef<StringLiteral> known);
   bool isTaken(StringRef mnemonic);
+  void runPacked(const Instruction &inst);
   void runOther(Instruction &inst);
   void runOperation(Instruction &inst);
   void addResult(const Instruction &inst, Operand operand, Value value);
-  bool runAccess(const Instruction &inst);
-  uint64_t getAddress(const Instruction &inst, bool isLoad, unsigned size);
 
   Wave &wave;
   bool isGfx9;
@@ -63,13 +60,6 @@ private:
   SmallVector<Write, 4> writes;
 };
 } // namespace
-
-void Executor::checkModifiers(const Instruction &inst,
-                              ArrayRef<StringLiteral> known) {
-  for (auto [name, value] : inst.modifiers)
-    if (!is_contained(known, name))
-      wave.fail("unknown modifier '" + name + "'");
-}
 
 static unsigned getWidth(char letter) {
   return letter == 'h' ? 16 : letter == 'w' ? 32 : letter == 'd' ? 64 : 1;
@@ -99,7 +89,7 @@ void Executor::runOperation(Instruction &inst) {
   const Operation *operation = lookUpOperation(mnemonic);
   if (!operation)
     return wave.fail("unknown instruction");
-  checkModifiers(inst, {"dst_unused", "bitop3", "op_sel"});
+  wave.checkModifiers(inst, {"dst_unused", "bitop3", "op_sel"});
   if (mnemonic == "v_cndmask_b32" && inst.operands.size() == 3)
     inst.operands.push_back(parseOperand("vcc_lo"));
 
@@ -158,70 +148,29 @@ void Executor::runOperation(Instruction &inst) {
   }
 }
 
-uint64_t Executor::getAddress(const Instruction &inst, bool isLoad,
-                              unsigned size) {
-  bool isBuffer = inst.mnemonic.starts_with("buffer_");
-  bool isScratch = isBuffer || inst.mnemonic.starts_with("scratch_");
-  bool isScalar = inst.mnemonic.starts_with("s_");
-  uint64_t address = inst.getNumber("offset");
-  for (auto [index, operand] : enumerate(inst.operands)) {
-    bool isData = index == (isLoad || isBuffer ? 0 : 1);
-    // Scratch starts at 0 here, whatever a buffer's descriptor says.
-    if (isData || (isBuffer && index == 2))
-      continue;
-    uint64_t term = wave.getDefined(wave.read(operand, 64), "an address");
-    bool isIndex = operand.count == 1 && (isScalar || operand.first >= Vgpr);
-    // gfx1250, the only chip that scales, takes a VGPR offset as signed.
-    if (isIndex && inst.getModifier("scale_offset"))
-      term = (isScalar ? term : SignExtend64<32>(term)) * size;
-    address += term;
+/// Runs the plain operation on each half.
+void Executor::runPacked(const Instruction &inst) {
+  wave.checkModifiers(inst, {"op_sel", "op_sel_hi"});
+  std::string name = ("v" + inst.mnemonic.drop_front(strlen("v_pk"))).str();
+  StringRef selections[] = {inst.getModifier("op_sel").value_or("[0,0,0]"),
+                            inst.getModifier("op_sel_hi").value_or("[1,1,1]")};
+  for (unsigned half = 0; half < 2; ++half) {
+    Instruction plain{name, inst.operands, {}};
+    if (name == "v_mov_b32") {
+      // Each half is a register, and has one source.
+      plain.operands.erase(&plain.operands[2 - half]);
+      plain.operands[0].first += half;
+      plain.operands[0].count = 1;
+      plain.operands[1].width = 32;
+      plain.operands[1].shift = selections[0][1 + 2 * half] == '1' ? 32 : 0;
+    } else {
+      for (auto [i, operand] : enumerate(plain.operands)) {
+        operand.width = 16;
+        operand.shift = 16 * (i ? selections[half][2 * i - 1] == '1' : half);
+      }
+    }
+    runOperation(plain);
   }
-  if (isScratch)
-    return uint32_t(address);
-  // The scalar unit ignores the low bits instead of reading across dwords.
-  return isScalar ? alignDown(address, std::min(size, 4u)) : address;
-}
-
-bool Executor::runAccess(const Instruction &inst) {
-  auto [space, rest] = inst.mnemonic.split('_');
-  bool isLoad = rest.consume_front("load_");
-  if (!is_contained({"s", "global", "flat", "scratch", "buffer"}, space) ||
-      (!isLoad && (space == "s" || !rest.consume_front("store_"))))
-    return false;
-  // The older spelling is `ubyte_d16_hi`, and the newer `d16_hi_u8`.
-  bool isHigh = rest.consume_back("_d16_hi") || rest.consume_front("d16_hi_");
-  bool isHalf =
-      isHigh || rest.consume_back("_d16") || rest.consume_front("d16_");
-  Operand data = inst.operands[isLoad || space == "buffer" ? 0 : 1];
-  unsigned size =
-      StringSwitch<unsigned>(rest)
-          .Cases({"byte", "ubyte", "sbyte", "b8", "u8", "i8"}, 1)
-          .Cases({"short", "ushort", "sshort", "b16", "u16", "i16"}, 2)
-          .Cases({"b32", "b64", "b96", "b128", "b256", "b512"}, 4 * data.count)
-          .StartsWith("dword", 4 * data.count)
-          .Default(0);
-  if (!size)
-    return false;
-  checkModifiers(inst, {"offset", "scale_offset", "offen", "glc", "slc", "dlc",
-                        "sc0", "sc1", "nt", "nv", "scope", "th"});
-  if (space != "s" && !wave.isActive())
-    return true;
-  if (isHalf) {
-    data.shift = isHigh ? 16 : 0;
-    data.width = 16;
-  }
-
-  uint64_t address = getAddress(inst, isLoad, size);
-  bool isScratch = space == "scratch" || space == "buffer";
-  if (!isLoad) {
-    wave.store(address, wave.read(data, 8 * size), isScratch);
-    return true;
-  }
-  Value value = wave.load(address, size, isScratch);
-  if (is_contained({"sbyte", "sshort", "i8", "i16"}, rest))
-    value.bits = value.bits.sext(32);
-  writes.emplace_back(data, value);
-  return true;
 }
 
 /// Runs what neither branches nor accesses memory.
@@ -233,16 +182,8 @@ void Executor::runOther(Instruction &inst) {
     wave.getLane(operands[0], operands[2]) = value;
   } else if (name == "v_readlane_b32") {
     writes.emplace_back(operands[0], wave.getLane(operands[1], operands[2]));
-  } else if (name == "v_pk_mov_b32") {
-    StringRef halves = inst.getModifier("op_sel").value_or("[0,0]");
-    for (unsigned i = 0; i < 2 && wave.isActive(); ++i) {
-      Value value = wave.read(operands[1 + i], 64);
-      value.bits =
-          value.bits.extractBits(32, halves[1 + 2 * i] == '1' ? 32 : 0);
-      writes.emplace_back(operands[0], value);
-      writes.back().first.first += i;
-      writes.back().first.count = 1;
-    }
+  } else if (name.starts_with("v_pk_")) {
+    runPacked(inst);
   } else if (auto [verb, type] = name.split("_saveexec"); !type.empty()) {
     // The same as a copy of EXEC, and the plain operation on it.
     Operand exec = parseOperand(type == "_b64" ? "exec" : "exec_lo");
@@ -292,7 +233,7 @@ int64_t Executor::run(StringRef text) {
       return name == "s_branch" || isTaken(name)
                  ? 4 * int16_t(inst.operands[0].integer)
                  : 0;
-    if (!hasNoEffect(inst) && !runAccess(inst))
+    if (!hasNoEffect(inst) && !runAccess(inst, wave))
       runOther(inst);
   }
   for (const auto &[operand, value] : writes)

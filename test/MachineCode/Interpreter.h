@@ -3,7 +3,7 @@
 // The backend is where the known miscompiles of kernel arguments are, so tests
 // check the final code object. This runs one lane of the integer instructions
 // that move arguments to memory. It is no emulator: it has no floating point,
-// LDS, calls or timing.
+// calls or timing, so a missing wait goes unseen.
 //
 //===----------------------------------------------------------------------===//
 

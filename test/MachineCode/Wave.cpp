@@ -91,6 +91,13 @@ void Wave::fail(const Twine &message) {
     fault = message.str();
 }
 
+void Wave::checkModifiers(const Instruction &inst,
+                          ArrayRef<StringLiteral> known) {
+  for (auto [name, value] : inst.modifiers)
+    if (!is_contained(known, name))
+      fail("unknown modifier '" + name + "'");
+}
+
 uint64_t Wave::getDefined(const Value &value, const char *use) {
   if (!value.bits.isConstant())
     fail(Twine(use) + " depends on " + value.cause);
@@ -126,7 +133,7 @@ Value Wave::read(const Operand &operand, unsigned width) {
   if (operand.kind == Operand::Unknown) {
     fail("unknown operand '" + operand.text + "'");
   } else if (operand.kind == Operand::Float) {
-    value.bits = encodeFloat(operand.real, width);
+    value.bits = encodeFloat(operand.real, width).zext(64);
   } else if (operand.kind == Operand::Registers) {
     value.bits = Bits(32 * operand.count);
     for (unsigned i = 0; i < operand.count; ++i) {

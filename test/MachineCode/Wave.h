@@ -25,6 +25,8 @@ public:
        const Launch &launch);
 
   void fail(const llvm::Twine &message);
+  void checkModifiers(const Instruction &inst,
+                      llvm::ArrayRef<llvm::StringLiteral> known);
   /// Fails unless every bit is defined. `use` is such as "an address".
   uint64_t getDefined(const Value &value, const char *use);
 
@@ -40,6 +42,7 @@ public:
   Value &getLane(const Operand &vgpr, const Operand &lane);
   bool isActive() { return getDefined(read("exec", 1), "EXEC"); }
 
+  /// `isScratch` is for memory that starts unset and is no result, such as LDS.
   Value load(uint64_t address, unsigned size, bool isScratch = false);
   void store(uint64_t address, const Value &value, bool isScratch);
 

@@ -31,7 +31,7 @@ LAUNCH = {
     "group-id": (4321, 6, 9),
     "work-item-id": (3, 5, 2),
 }
-WIDTHS = [1, 7, 8, 8, 16, 16, 24, 32, 32, 33, 64, 64, 128]
+WIDTHS = [1, 7, 8, 8, 16, 16, 24, 32, 32, 33, 64, 64, 65, 96, 128]
 OTHER_TYPES = {
     "half": 16,
     "bfloat": 16,
@@ -64,6 +64,7 @@ class Probe:
         pick = self.random.choice
         readers = [self.scalar] * 6 + [self.typed, self.struct, self.struct]
         readers += [self.indexed, self.indexed, self.implicit]
+        readers += [self.pointer, self.extended_vector, self.selected, self.copied]
         # There LLVM can crash on the SDWA form of v_movrels.
         readers += [self.scalar if chip == "gfx1030" else self.vector_element]
         values = [pick(readers)() for _ in range(pick([1, 3, 8, 20, 40]))]
@@ -143,6 +144,54 @@ class Probe:
         index, value = self.index()
         name = self.emit(f"extractelement {type} {vector}, i32 {index}")
         return name, width, (bits >> value * width) % (1 << width)
+
+    def pointer(self):
+        space, width = self.random.choice([(0, 64), (1, 64), (3, 32), (4, 64), (5, 32)])
+        type = f"ptr addrspace({space})"
+        name, _, value = self.add_bits(type, width)
+        return self.emit(f"ptrtoint {type} {name} to i{width}"), width, value
+
+    def extended_vector(self):
+        count = self.random.choice([2, 3, 4])
+        narrow, wide = self.random.choice([(1, 8), (4, 8), (8, 16), (8, 32), (16, 32)])
+        integer, _, bits = self.add_bits(f"i{count * narrow}", count * narrow)
+        source, result = f"<{count} x i{narrow}>", f"<{count} x i{wide}>"
+        vector = self.emit(f"bitcast i{count * narrow} {integer} to {source}")
+        cast = self.random.choice(["sext", "zext"])
+        extended = self.emit(f"{cast} {source} {vector} to {result}")
+        value = 0
+        for i in range(count):
+            element = (bits >> i * narrow) % (1 << narrow)
+            element = signed(element, narrow) if cast == "sext" else element
+            value |= element % (1 << wide) << i * wide
+        width = count * wide
+        return self.emit(f"bitcast {result} {extended} to i{width}"), width, value
+
+    def selected(self):
+        """As the size of a partial group is, and the index of a work-item."""
+        width = self.random.choice([16, 32, 64])
+        (a, _, x), (b, _, y) = (self.add_bits(f"i{width}", width) for _ in range(2))
+        index, value = self.index()
+        condition = self.emit(f"icmp ult i32 {index}, 4")
+        chosen = self.emit(f"select i1 {condition}, i{width} {a}, i{width} {b}")
+        product = self.emit(f"mul i{width} {chosen}, {b}")
+        name = self.emit(f"add i{width} {product}, {a}")
+        return name, width, ((x if value < 4 else y) * y + x) % (1 << width)
+
+    def copied(self):
+        """Indexes a copy of a struct on the stack."""
+        size = self.random.choice([1, 2, 4, 8])
+        base, data = self.add_struct(8 * size, size)
+        stack = self.emit(f"alloca [{8 * size} x i8], align 8, addrspace(5)")
+        self.lines.append(
+            f"call void @llvm.memcpy.p5.p4.i32(ptr addrspace(5) {stack}, "
+            f"ptr addrspace(4) {base}, i32 {8 * size}, i1 true)"
+        )
+        index, value = self.index()
+        type = f"i{8 * size}"
+        slot = self.emit(f"getelementptr {type}, ptr addrspace(5) {stack}, i32 {index}")
+        name = self.emit(f"load {type}, ptr addrspace(5) {slot}")
+        return name, 8 * size, int.from_bytes(data[value * size :][:size], "little")
 
     def implicit(self):
         dim = self.random.randrange(3)
