@@ -53,6 +53,9 @@ uint64_t readFirstLane(uint64_t site, uint64_t value);
 uint64_t readLane(uint64_t site, uint64_t value, uint64_t lane);
 uint64_t permuteBackward(uint64_t site, uint64_t value, uint64_t byteAddress);
 uint64_t swizzle(uint64_t site, uint64_t value, uint64_t pattern);
+/// Reads within the row of 16 lanes at `rowXor` from this lane's.
+uint64_t permuteRow(uint64_t site, uint64_t value, uint64_t selectors,
+                    uint64_t rowXor, uint64_t ifInactive);
 uint64_t updateDpp(uint64_t site, uint64_t old, uint64_t value,
                    uint64_t control, uint64_t rowMask, uint64_t bankMask,
                    uint64_t zeroIfInvalid);

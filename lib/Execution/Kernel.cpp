@@ -59,11 +59,13 @@ static unsigned getWaveSize(const Function &kernel) {
       kernel.getFnAttribute("target-features").getValueAsString();
   if (features.contains("+wavefrontsize64"))
     return 64;
+  if (features.contains("+wavefrontsize32"))
+    return 32;
   StringRef chip = kernel.getFnAttribute("target-cpu").getValueAsString();
-  return features.contains("+wavefrontsize32") ||
-                 AMDGPU::getIsaVersion(chip).Major >= 10
-             ? 32
-             : 64;
+  unsigned generation = AMDGPU::getIsaVersion(chip).Major;
+  if (generation == 0)
+    return 0;
+  return generation >= 10 ? 32 : 64;
 }
 
 struct Kernel::Impl {
@@ -98,6 +100,9 @@ Expected<Kernel> Kernel::compile(const Module &module, StringRef name,
   Module host("kernel", context);
   if (Error error = Translator(*signature, program, host).run())
     return error;
+  // The kernel cannot tell. Small waves leave its barriers the most freedom.
+  if (program.waveSize == 0)
+    program.waveSize = 32;
   if (Error error =
           impl->code.load(host, Translator::entryName).moveInto(program.entry))
     return error;

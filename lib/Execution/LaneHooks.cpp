@@ -59,6 +59,13 @@ uint64_t hooks::swizzle(uint64_t site, uint64_t value, uint64_t pattern) {
   return fetch(site, value, (lane & 32) | (source & 31), 0);
 }
 
+uint64_t hooks::permuteRow(uint64_t site, uint64_t value, uint64_t selectors,
+                           uint64_t rowXor, uint64_t ifInactive) {
+  uint64_t lane = Dispatch::get().getLane(), column = lane % 16;
+  uint64_t row = (lane - column) ^ rowXor;
+  return fetch(site, value, row + (selectors >> 4 * column & 15), ifInactive);
+}
+
 /// The lane that `lane` reads, or nothing for an unknown control.
 static std::optional<uint64_t> getDppSource(uint64_t lane, uint64_t control) {
   uint64_t column = lane % 16, row = lane - column, amount = control % 16;

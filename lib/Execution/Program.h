@@ -51,7 +51,8 @@ struct Program {
   std::string name;
   std::vector<Site> sites;
   std::vector<Variable> variables;
-  unsigned waveSize = 64;
+  /// May be 0, for unknown, during translation.
+  unsigned waveSize = 0;
   /// Upper bounds on the host stack frames of the translated functions.
   uint64_t largestFrame = 0, allFrames = 0;
   void (*entry)() = nullptr;

@@ -283,8 +283,6 @@ Translator::CallResult Translator::translateLaunchQuery(const CallInst &call) {
     // The backend gives null to any function but the kernel itself.
     return result(builder.getInt64(
         currentFunction == signature.kernel ? kernargAddress : 0));
-  case Intrinsic::amdgcn_wavefrontsize:
-    return result(builder.getInt64(program.waveSize));
   default:
     return std::nullopt;
   }

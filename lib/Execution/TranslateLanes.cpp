@@ -14,6 +14,8 @@ bool Translator::isCrossLane(const Function &callee) {
   case Intrinsic::amdgcn_fcmp:
   case Intrinsic::amdgcn_icmp:
   case Intrinsic::amdgcn_mov_dpp:
+  case Intrinsic::amdgcn_permlane16:
+  case Intrinsic::amdgcn_permlanex16:
   case Intrinsic::amdgcn_readfirstlane:
   case Intrinsic::amdgcn_readlane:
   case Intrinsic::amdgcn_update_dpp:
@@ -71,7 +73,18 @@ Translator::CallResult Translator::translateLaneCall(const CallInst &call) {
     });
   };
 
-  switch (Intrinsic::ID id = call.getIntrinsicID()) {
+  Intrinsic::ID id = call.getIntrinsicID();
+  bool needsWaveSize =
+      isCrossLane(*call.getCalledFunction()) ||
+      is_contained({Intrinsic::amdgcn_mbcnt_lo, Intrinsic::amdgcn_mbcnt_hi,
+                    Intrinsic::amdgcn_wavefrontsize},
+                   id);
+  if (needsWaveSize && program.waveSize == 0)
+    refuse(call.getCalledFunction()->getName() + " without a known wave size");
+
+  switch (id) {
+  case Intrinsic::amdgcn_wavefrontsize:
+    return result(builder.getInt64(program.waveSize));
   case Intrinsic::amdgcn_mbcnt_lo:
   case Intrinsic::amdgcn_mbcnt_hi: {
     Value *shift = builder.getInt64(id == Intrinsic::amdgcn_mbcnt_hi ? 32 : 0);
@@ -119,6 +132,20 @@ Translator::CallResult Translator::translateLaneCall(const CallInst &call) {
   case Intrinsic::amdgcn_ds_swizzle:
     return move([&](Value *site, LeafRange in) {
       return callHook(hooks::swizzle, {site, in[0], in[1]});
+    });
+  case Intrinsic::amdgcn_permlane16:
+  case Intrinsic::amdgcn_permlanex16:
+    return move([&](Value *site, LeafRange in) {
+      Value *old = in[0], *fetchInactive = in[4], *zeroIfInactive = in[5];
+      Value *ifInactive = builder.CreateSelect(
+          fetchInactive, getUndefined(old->getType()),
+          builder.CreateSelect(zeroIfInactive,
+                               Constant::getNullValue(old->getType()), old));
+      Value *rowXor =
+          builder.getInt64(id == Intrinsic::amdgcn_permlanex16 ? 16 : 0);
+      return callHook(hooks::permuteRow,
+                      {site, in[1], regroup(in.slice(2, 2), 64, 1).front(),
+                       rowXor, ifInactive});
     });
   case Intrinsic::amdgcn_update_dpp:
   case Intrinsic::amdgcn_mov_dpp:

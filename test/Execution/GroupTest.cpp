@@ -126,6 +126,8 @@ TEST_F(Groups, WaveSizeFollowsTheChip) {
   EXPECT_EQ((Words{wide[40], wide[69]}), (Words{40, 6405}));
   attributes = R"("target-cpu"="gfx1100")";
   EXPECT_EQ(run(body, 70)[40], 3208);
+  attributes = "";
+  expectError(body, "llvm.amdgcn.mbcnt.lo without a known wave size");
 }
 
 TEST_F(Groups, LanesReconvergeAfterBranchesAndIterations) {
@@ -176,6 +178,8 @@ TEST_F(Groups, LanesExchangeValues) {
       {"ds.bpermute(i32 %next, i32 %id)", {1, 18, 0}},
       {"ds.swizzle(i32 %id, i32 u0x401f)", {16, 1, 47}},
       {"ds.swizzle(i32 %id, i32 u0x801b)", {3, 18, 60}},
+      {"permlanex16(i32 -1, i32 %id, i32 u0x52, i32 u0x70000000, i1 0, i1 0)",
+       {18, 5, 39}},
       {"icmp.i32(i32 %id, i32 3, i32 36)", {7, 7, 7}},
       {dpp("i32 u0xb1, i32 15, i32 15, i1 false"), {1, 16, 62}},
       {dpp("i32 u0x101, i32 15, i32 15, i1 true"), {1, 18, 0}},

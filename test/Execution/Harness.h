@@ -44,7 +44,7 @@ protected:
 
   /// Goes before the kernel.
   std::string definitions;
-  std::string attributes;
+  std::string attributes = R"("target-cpu"="gfx942")";
   Launch launch;
   DeviceMemory memory;
 

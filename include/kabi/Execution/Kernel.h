@@ -37,7 +37,7 @@ public:
   /// cannot be run. The module is not changed, but no other thread may use its
   /// context meanwhile. Undefined `__ockl_get_*` and `__ocml_*` functions are
   /// provided. A `waveSize` of 0 means that of the kernel's target attributes,
-  /// or 64 without them.
+  /// and without them, as in Triton's IR, cross-lane operations are refused.
   static llvm::Expected<Kernel> compile(const llvm::Module &module,
                                         llvm::StringRef name,
                                         unsigned waveSize = 0);
