@@ -4,6 +4,7 @@
 #include "kabi/Host/JSON.h"
 #include "kabi/Inspect/Print.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/WithColor.h"
@@ -58,61 +59,67 @@ struct Input {
 };
 } // namespace
 
+static bool needsOnlyPlan(Format format) {
+  return format == Format::Plan || format == Format::Header;
+}
+
 static Expected<Input> read(StringRef path, Format format) {
   auto file = MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false,
                                            /*RequiresNullTerminator=*/false);
   if (!file)
     return createFileError(path, file.getError());
-  bool needsOnlyPlan = format == Format::Plan || format == Format::Header;
-  Expected<Report> report =
-      Report::create(**file, {filter, chip, !noDisassembly && !needsOnlyPlan});
+  Expected<Report> report = Report::create(
+      **file, {filter, chip, !noDisassembly && !needsOnlyPlan(format)});
   if (!report)
     return createFileError(path, report.takeError());
   return Input{std::move(*file), std::move(*report)};
 }
 
-static Error printPlan(const Report &report, Format format, raw_ostream &os) {
+static Error write(function_ref<void(raw_ostream &)> print) {
+  auto printAndCheck = [&](raw_fd_ostream &os) {
+    print(os);
+    os.flush();
+    // The stream aborts the process unless its error is taken.
+    std::error_code code = os.error();
+    os.clear_error();
+    return code ? createFileError(outputPath, code) : Error::success();
+  };
+  if (outputPath == "-")
+    return printAndCheck(outs());
+  // Replacing a file at one stroke would also replace a device, pipe or link.
+  sys::fs::file_type type =
+      sys::fs::get_file_type(outputPath, /*Follow=*/false);
+  if (type == sys::fs::file_type::regular_file || !sys::fs::exists(outputPath))
+    return writeToOutput(outputPath, [&](raw_ostream &os) {
+      return printAndCheck(static_cast<raw_fd_ostream &>(os));
+    });
+  std::error_code code;
+  raw_fd_ostream os(outputPath, code);
+  return code ? createFileError(outputPath, code) : printAndCheck(os);
+}
+
+static Error writePlan(const Report &report, Format format) {
   Expected<plan::Plan> plan = report.getPlan();
   if (!plan)
     return createFileError(inputPath, plan.takeError());
-  if (format == Format::Header)
-    emitHeader(*plan, os, headerPrefix);
-  else
-    os << formatv("{0:2}\n", toJSON(*plan));
-  return Error::success();
+  return write([&](raw_ostream &os) {
+    if (format == Format::Header)
+      emitHeader(*plan, os, headerPrefix);
+    else
+      os << formatv("{0:2}\n", toJSON(*plan));
+  });
 }
 
-static Error print(const Report &report, Format format, raw_ostream &os) {
-  if (format == Format::Plan || format == Format::Header)
-    return printPlan(report, format, os);
-  if (format == Format::Summary)
-    printSummary(report, os);
-  else if (format == Format::Json)
-    printJson(report, os);
-  else if (format == Format::Html)
-    printHtml(report, os);
-  else
-    printText(report, os);
-  return Error::success();
-}
-
-static Error printDiff(const Report &report, Format format, raw_ostream &os) {
+static Error writeDiff(const Report &report, Format format) {
   Expected<Input> old = read(oldPath, format);
   if (!old)
     return old.takeError();
-  if (format == Format::Html)
-    printHtmlDiff(old->report, report, os);
-  else
-    printTextDiff(old->report, report, os);
-  return Error::success();
-}
-
-/// Reports a failed write, on which the stream would otherwise abort.
-static Error flush(raw_fd_ostream &os) {
-  os.flush();
-  std::error_code code = os.error();
-  os.clear_error();
-  return code ? createFileError(outputPath, code) : Error::success();
+  return write([&](raw_ostream &os) {
+    if (format == Format::Html)
+      printHtmlDiff(old->report, report, os);
+    else
+      printTextDiff(old->report, report, os);
+  });
 }
 
 static Error run() {
@@ -127,12 +134,20 @@ static Error run() {
   Expected<Input> input = read(inputPath, format);
   if (!input)
     return input.takeError();
-  return writeToOutput(outputPath, [&](raw_ostream &os) {
-    Error error = (isDiff ? printDiff : print)(input->report, format, os);
-    if (outputPath == "/dev/null")
-      return error;
-    return joinErrors(std::move(error),
-                      flush(static_cast<raw_fd_ostream &>(os)));
+  const Report &report = input->report;
+  if (isDiff)
+    return writeDiff(report, format);
+  if (needsOnlyPlan(format))
+    return writePlan(report, format);
+  return write([&](raw_ostream &os) {
+    if (format == Format::Summary)
+      printSummary(report, os);
+    else if (format == Format::Json)
+      printJson(report, os);
+    else if (format == Format::Html)
+      printHtml(report, os);
+    else
+      printText(report, os);
   });
 }
 
