@@ -15,6 +15,10 @@ using ElfFile = llvm::object::ELF64LEFile;
 using Section = ElfFile::Elf_Shdr;
 using Symbol = ElfFile::Elf_Sym;
 
+/// Symbols may share names and kernels code. Capping their sum at this many
+/// times the file keeps the work on them in proportion to it.
+static constexpr uint64_t maxSharing = 256;
+
 namespace {
 struct UserSgprInfo {
   StringLiteral name;
@@ -77,12 +81,15 @@ private:
     Expected<StringRef> strings = file.getStringTableForSymtab(table);
     if (!strings)
       return strings.takeError();
+    uint64_t nameBytes = 0;
     for (const Symbol &symbol : *entries) {
       if (symbol.isUndefined() || symbol.isReserved())
         continue;
       Expected<StringRef> name = symbol.getName(*strings);
       if (!name)
         return name.takeError();
+      if ((nameBytes += name->size()) > maxSharing * file.getBufSize())
+        return createStringError("the symbols' names overlap too often");
       // Global symbols come last, and so win over local ones of the same name.
       symbols[*name] = &symbol;
       if (symbol.getType() == ELF::STT_FUNC)
@@ -247,9 +254,13 @@ Expected<CodeObject> kabi::object::readCodeObject(MemoryBufferRef buffer) {
   SymbolIndex symbols(*file);
   if (Error error = symbols.read(*sections))
     return error;
-  for (Kernel &kernel : result.kernels)
+  uint64_t codeBytes = 0;
+  for (Kernel &kernel : result.kernels) {
     if (Error error = readDescriptorAndCode(symbols, result.chip, kernel))
       return createStringError("kernel '" + kernel.name +
                                "': " + toString(std::move(error)));
+    if ((codeBytes += kernel.code.size()) > maxSharing * buffer.getBufferSize())
+      return createStringError("the kernels' code overlaps too often");
+  }
   return result;
 }
