@@ -92,6 +92,10 @@ static Expected<uint64_t> readCompressedBundle(StringRef bytes, uint64_t limit,
     return createStringError("the compressed offload bundles expand to more "
                              "than the limit of " +
                              Twine(limit >> 20) + " MiB");
+  // At best, zstd stores a block of 128 KiB in 4 bytes.
+  if (plainSize / (32 << 10) > size)
+    return createStringError("an offload bundle of " + Twine(size) +
+                             " bytes cannot expand to " + Twine(plainSize));
   expanded += plainSize;
 
   // Left uninitialised, so that a false size costs no memory.

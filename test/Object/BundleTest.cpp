@@ -74,6 +74,7 @@ TEST(Bundle, NamesItsFault) {
       {compress(plain, 3, Format::Zstd, -1), "cannot decompress"},
       {compress(plain, 3, Format::Zstd, 1), "shorter than its header says"},
       {compress(plain, 3, Format::Zstd, 1ll << 60), "limit of 4096 MiB"},
+      {compress(plain, 3, Format::Zstd, 1 << 30), "cannot expand to"},
       {compress(compress(plain)), "holds no offload bundle"},
   };
   for (const auto &[file, message] : cases)
