@@ -2,7 +2,6 @@ cmake_minimum_required(VERSION 3.25)
 project(KABI VERSION 0.1.0 LANGUAGES C CXX)
 
 option(KABI_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
-option(KABI_ASSERTIONS "Keep kabi's own assertions" ON)
 option(KABI_FUZZ "Build the fuzzers, and instrument the libraries for them" OFF)
 set(KABI_SANITIZERS "" CACHE STRING "Value of -fsanitize=, such as address,undefined")
 
@@ -26,6 +25,7 @@ find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/tools/cmake)
 include(AddKABI)
 
+add_subdirectory(include)
 add_subdirectory(lib)
 add_subdirectory(tools)
 if(KABI_BUILD_TESTS)

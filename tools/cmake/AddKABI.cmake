@@ -9,9 +9,8 @@ add_library(KABIOptions INTERFACE)
 target_include_directories(KABIOptions INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_options(KABIOptions INTERFACE
-  $<BUILD_INTERFACE:-Wall -Wextra -Wno-unused-parameter -ffunction-sections
-                    -fdata-sections $<$<CONFIG:Release>:-O2>
-                    $<$<BOOL:${KABI_ASSERTIONS}>:-UNDEBUG>>)
+  $<BUILD_INTERFACE:-Wall -Wextra -Wno-unused-parameter -Wno-deprecated-declarations -ffunction-sections
+                    -fdata-sections $<$<CONFIG:Release>:-O2>>)
 target_link_options(KABIOptions INTERFACE $<BUILD_INTERFACE:LINKER:--gc-sections>)
 check_linker_flag(CXX -fuse-ld=lld KABI_HAVE_LLD)
 if(KABI_HAVE_LLD)
@@ -19,7 +18,7 @@ if(KABI_HAVE_LLD)
 endif()
 if(KABI_SANITIZERS)
   target_compile_options(KABIOptions INTERFACE
-    -fsanitize=${KABI_SANITIZERS} -fno-sanitize-recover=all -g1)
+    -fsanitize=${KABI_SANITIZERS} -fno-sanitize-recover=all -g1 -UNDEBUG)
   target_link_options(KABIOptions INTERFACE -fsanitize=${KABI_SANITIZERS})
 endif()
 if(KABI_FUZZ)
@@ -83,4 +82,37 @@ function(kabi_add_unit_test name)
   target_link_libraries(${name} PRIVATE GTest::gtest_main)
   target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-fno-inline>)
   add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+# kabi_tablegen(<target> <file.td> [<output> <flags>]...)
+# Generates files beside where <file.td> would be in the build tree.
+function(kabi_tablegen target source)
+  cmake_path(ABSOLUTE_PATH source)
+  list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
+  set(outputs)
+  while(ARGN)
+    list(POP_FRONT ARGN output flags)
+    separate_arguments(flags)
+    cmake_path(ABSOLUTE_PATH output BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_custom_command(OUTPUT ${output}
+      COMMAND mlir-tblgen ${flags} -I${PROJECT_SOURCE_DIR}/include ${includes}
+              ${source} --write-if-changed -o ${output} -d ${output}.d
+      DEPENDS ${source} DEPFILE ${output}.d VERBATIM)
+    list(APPEND outputs ${output})
+  endwhile()
+  add_custom_target(${target} ALL DEPENDS ${outputs})
+endfunction()
+
+# kabi_add_mlir_library(<name> <source>... [LINK <kabi library>...])
+# As kabi_add_library, with the generated headers and the precompiled one.
+function(kabi_add_mlir_library name)
+  kabi_add_library(${name} ${ARGN})
+  add_dependencies(${name} KABIGeneratedHeaders)
+  if(name STREQUAL KABIDialect)
+    target_precompile_headers(${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib/Precompiled.h)
+  else()
+    target_precompile_headers(${name} REUSE_FROM KABIDialect)
+  endif()
+  target_compile_options(${name} PRIVATE
+    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 endfunction()

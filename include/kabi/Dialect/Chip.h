@@ -1,0 +1,40 @@
+//===- Chip.h - What the ABI depends on in a processor ----------*- C++ -*-===//
+
+#ifndef KABI_DIALECT_CHIP_H
+#define KABI_DIALECT_CHIP_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <optional>
+#include <string>
+
+namespace kabi {
+
+/// A processor and its target features, as in "gfx942:sramecc+:xnack-".
+struct Chip {
+  static llvm::Expected<Chip> parse(llvm::StringRef targetId);
+
+  bool supportsWaveSize(unsigned size) const {
+    return size == defaultWaveSize || (size == 64 && hasBothWaveSizes);
+  }
+
+  /// The canonical name, without features.
+  llvm::StringRef processor;
+  /// The features in LLVM's spelling, as in "+sramecc,-xnack".
+  std::string features;
+  /// The number by which the device libraries know the chip.
+  unsigned isaVersion = 0;
+  unsigned defaultWaveSize = 64;
+  bool hasBothWaveSizes = false;
+  /// Generic processors exist from code object v6 on.
+  bool isGeneric = false;
+  /// User SGPRs that a kernel may fill if the chip can preload; otherwise 0.
+  unsigned preloadableUserSgprs = 0;
+  /// If not, the scratch descriptor and its base take user SGPRs.
+  bool hasArchitectedScratch = false;
+};
+
+} // namespace kabi
+
+#endif // KABI_DIALECT_CHIP_H

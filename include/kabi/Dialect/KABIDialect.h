@@ -1,0 +1,53 @@
+//===- KABIDialect.h - The dialect and its attributes -----------*- C++ -*-===//
+
+#ifndef KABI_DIALECT_KABIDIALECT_H
+#define KABI_DIALECT_KABIDIALECT_H
+
+#include "kabi/Dialect/Chip.h"
+#include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpImplementation.h"
+
+#include "kabi/Dialect/KABIEnums.h.inc"
+
+namespace kabi {
+class TypeLayoutCache;
+
+/// AMDGPU's address spaces.
+enum AddressSpace : unsigned {
+  FlatSpace = 0,
+  GlobalSpace = 1,
+  LocalSpace = 3,
+  ConstantSpace = 4,
+  PrivateSpace = 5,
+  BufferPointerSpace = 7,
+  BufferResourceSpace = 8,
+};
+
+/// The parameter attribute whose dictionary is added to the argument's entry in
+/// the metadata. It carries what OpenCL says of an argument.
+inline constexpr llvm::StringLiteral argumentMetadataName = "kabi.metadata";
+
+/// A kernel holds LLVM's string attributes under the name that llvm.func uses.
+inline constexpr llvm::StringLiteral passthroughName = "passthrough";
+} // namespace kabi
+
+#define GET_ATTRDEF_CLASSES
+#include "kabi/Dialect/KABIAttrs.h.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "kabi/Dialect/KABITypes.h.inc"
+
+#include "kabi/Dialect/KABIDialect.h.inc"
+
+namespace kabi {
+
+/// The accessor of a discardable attribute, such as
+/// `KABIDialect::UsesAttrHelper`, needs the dialect that owns it.
+inline KABIDialect &getKABIDialect(mlir::Operation *op) {
+  return *op->getContext()->getLoadedDialect<KABIDialect>();
+}
+
+} // namespace kabi
+
+#endif // KABI_DIALECT_KABIDIALECT_H

@@ -1,0 +1,20 @@
+//===- KABIOps.h - The dialect's operations ---------------------*- C++ -*-===//
+
+#ifndef KABI_DIALECT_KABIOPS_H
+#define KABI_DIALECT_KABIOPS_H
+
+#include "kabi/Dialect/KABIDialect.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+#define GET_OP_CLASSES
+#include "kabi/Dialect/KABIOps.h.inc"
+
+namespace kabi {
+
+/// Returns the kabi target of the `gpu.module` that is or holds `op`, or null.
+TargetAttr getTarget(mlir::Operation *op);
+
+} // namespace kabi
+
+#endif // KABI_DIALECT_KABIOPS_H

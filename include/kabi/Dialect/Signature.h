@@ -1,0 +1,66 @@
+//===- Signature.h - A signature as the stock ABI sees it -------*- C++ -*-===//
+
+#ifndef KABI_DIALECT_SIGNATURE_H
+#define KABI_DIALECT_SIGNATURE_H
+
+#include "kabi/Dialect/KABIDialect.h"
+
+namespace kabi {
+
+/// An argument of the stock kernel: a whole source argument, or one field of a
+/// memref's descriptor. Callers pass one pointer for each.
+struct Parameter {
+  unsigned argument;
+  uint32_t offsetInArgument;
+  /// The LLVM type of the bytes.
+  mlir::Type type;
+  uint32_t size;
+  uint32_t align;
+  uint64_t stockOffset = 0;
+};
+
+/// Returns the parameters of `argument`, which has position `index`.
+llvm::SmallVector<Parameter, 1> getParameters(ArgumentAttr argument,
+                                              unsigned index);
+
+/// Whether the host may widen `argument` to 32 bits.
+bool isNarrowInteger(ArgumentAttr argument);
+
+class Signature {
+public:
+  explicit Signature(mlir::ArrayAttr arguments);
+
+  ArgumentAttr getArgument(unsigned index) const {
+    return llvm::cast<ArgumentAttr>(arguments[index]);
+  }
+  llvm::ArrayRef<Parameter> getParameters() const { return parameters; }
+
+  /// Returns the position of the parameter that holds these bytes of a source
+  /// argument, if one does.
+  std::optional<unsigned> findParameter(unsigned argument, uint64_t offset,
+                                        uint64_t size) const;
+
+  /// Returns the position of the parameter that a verified slot comes from.
+  unsigned getParameterIndex(SlotAttr slot) const {
+    return *findParameter(slot.getArgument(), slot.getArgumentOffset(), 0);
+  }
+
+  /// Where the last parameter ends in the stock segment.
+  uint64_t getStockEnd() const;
+
+  llvm::LogicalResult
+  verifyLimits(llvm::function_ref<mlir::InFlightDiagnostic()> emitError) const;
+
+  /// Checks that `layout` is one that its mode allows for this signature.
+  llvm::LogicalResult
+  verifyLayout(LayoutAttr layout,
+               llvm::function_ref<mlir::InFlightDiagnostic()> emitError) const;
+
+private:
+  mlir::ArrayAttr arguments;
+  llvm::SmallVector<Parameter> parameters;
+};
+
+} // namespace kabi
+
+#endif // KABI_DIALECT_SIGNATURE_H

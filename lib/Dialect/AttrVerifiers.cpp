@@ -1,0 +1,161 @@
+//===- AttrVerifiers.cpp - Constraints on the attributes ------------------===//
+
+#include "kabi/Dialect/Implicit.h"
+#include "kabi/Dialect/Signature.h"
+#include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Runtime/Plan.h"
+
+using namespace mlir;
+using namespace kabi;
+
+using EmitError = function_ref<InFlightDiagnostic()>;
+
+static LogicalResult verifyAlignment(EmitError emitError, uint64_t align) {
+  if (!llvm::isPowerOf2_64(align))
+    return emitError() << "alignment " << align << " is not a power of two";
+  if (align > plan::maxSegmentSize)
+    return emitError() << "alignment " << align << " exceeds the limit of "
+                       << plan::maxSegmentSize;
+  return success();
+}
+
+LogicalResult ArgumentAttr::verify(EmitError emitError, StringAttr name,
+                                   Type type, bool byRef,
+                                   std::optional<uint64_t> align,
+                                   DictionaryAttr attrs) {
+  if (llvm::Error error = tryGetTypeLayout(type).takeError())
+    return emitError() << toString(std::move(error));
+  if (byRef && isa<MemRefType>(type))
+    return emitError() << "a memref cannot be byref";
+  if (align && !byRef)
+    return emitError() << "only a byref argument has an alignment";
+  if (attrs && attrs.empty())
+    return emitError() << "an empty attribute dictionary must be left out";
+  return align ? verifyAlignment(emitError, *align) : success();
+}
+
+LogicalResult SlotAttr::verify(EmitError emitError, uint32_t offset,
+                               uint32_t size, uint32_t align,
+                               std::optional<Implicit> field, uint32_t argument,
+                               uint32_t argumentOffset,
+                               std::optional<Extension> extension,
+                               bool preloaded) {
+  if (failed(verifyAlignment(emitError, align)))
+    return failure();
+  if (offset % align)
+    return emitError() << "offset " << offset
+                       << " is not a multiple of its alignment " << align;
+  if (field && !isHiddenField(*field))
+    return emitError() << stringifyImplicit(*field)
+                       << " does not lie in the kernarg segment";
+  if (field && (size != getImplicitSize(*field) || align != size))
+    return emitError() << stringifyImplicit(*field)
+                       << " has size and alignment " << getImplicitSize(*field);
+  if (field && (argument || argumentOffset || extension))
+    return emitError() << "a hidden field comes from no argument";
+  if (extension && (size != 4 || align != 4))
+    return emitError() << "an extended slot has size and alignment 4";
+  return success();
+}
+
+static LogicalResult verifyNoOverlap(EmitError emitError,
+                                     ArrayRef<SlotAttr> slots) {
+  auto sorted = llvm::filter_to_vector(
+      slots, [](SlotAttr slot) { return slot.getSize() != 0; });
+  llvm::stable_sort(sorted, [](SlotAttr a, SlotAttr b) {
+    return a.getOffset() < b.getOffset();
+  });
+  for (size_t i = 1; i < sorted.size(); ++i)
+    if (sorted[i].getOffset() < sorted[i - 1].getEnd())
+      return emitError() << "the slots at " << sorted[i - 1].getOffset()
+                         << " and " << sorted[i].getOffset() << " overlap";
+  return success();
+}
+
+LogicalResult LayoutAttr::verify(EmitError emitError, Abi abi, uint32_t size,
+                                 uint32_t align, uint32_t preloadDwords,
+                                 std::optional<uint32_t> block,
+                                 ArrayRef<SlotAttr> slots) {
+  if (size % 4)
+    return emitError() << "segment size " << size << " is not a multiple of 4";
+  if (size > plan::maxSegmentSize)
+    return emitError() << "segment size " << size << " exceeds the limit of "
+                       << plan::maxSegmentSize << " bytes";
+  if (failed(verifyAlignment(emitError, align)))
+    return failure();
+  if (align < 4)
+    return emitError() << "a segment is aligned to at least 4";
+  uint64_t window = uint64_t(preloadDwords) * 4;
+  if (window > size)
+    return emitError() << preloadDwords << " dwords are preloaded from a "
+                       << "segment of " << size << " bytes";
+  if (block && (*block % 8 || *block < window || *block > size))
+    return emitError() << "block " << *block << " must be a multiple of 8 from "
+                       << window << " to " << size;
+
+  Uses seen = Uses::None;
+  for (auto [position, slot] : llvm::enumerate(slots)) {
+    auto emitSlotError = [&, position = position] {
+      return emitError() << "slot " << position << ": ";
+    };
+    if (slot.getEnd() > size)
+      return emitSlotError() << "ends at " << slot.getEnd()
+                             << ", past the segment's " << size << " bytes";
+    if (slot.getAlign() > align)
+      return emitSlotError() << "is aligned to " << slot.getAlign()
+                             << ", but the segment only to " << align;
+    bool isInWindow = slot.getSize() && slot.getEnd() <= window;
+    if (slot.getPreloaded() != isInWindow)
+      return emitSlotError()
+             << (isInWindow ? "must" : "cannot") << " be marked preloaded when "
+             << preloadDwords << " dwords are";
+    if (slot.getExtension() && abi != Abi::Pack)
+      return emitSlotError() << "only 'pack' lets the host extend";
+    if (!slot.getField() && seen != Uses::None)
+      return emitSlotError() << "arguments come before hidden fields";
+    if (slot.getField() && hasAny(seen, toUses(*slot.getField())))
+      return emitSlotError()
+             << stringifyImplicit(*slot.getField()) << " has a slot already";
+    if (slot.getField())
+      seen |= toUses(*slot.getField());
+  }
+  return verifyNoOverlap(emitError, slots);
+}
+
+LogicalResult KernelAbiAttr::verify(EmitError emitError, StringAttr name,
+                                    ArrayAttr arguments, LayoutAttr layout) {
+  if (!llvm::all_of(arguments, llvm::IsaPred<ArgumentAttr>))
+    return emitError() << "a signature is an array of #kabi.argument";
+  Signature signature(arguments);
+  return failure(failed(signature.verifyLimits(emitError)) ||
+                 failed(signature.verifyLayout(layout, emitError)));
+}
+
+LogicalResult TargetAttr::verify(EmitError emitError, StringRef chipName,
+                                 Abi abi, unsigned codeObjectVersion,
+                                 std::optional<unsigned> waveSize,
+                                 std::optional<unsigned> maxPreload,
+                                 bool hostExtension, bool allowRecursion,
+                                 StringRef features, StringRef deviceLibs,
+                                 ArrayRef<StringAttr> link) {
+  llvm::Expected<Chip> chip = Chip::parse(chipName);
+  if (!chip)
+    return emitError() << toString(chip.takeError());
+  if (codeObjectVersion < 4 || codeObjectVersion > 6)
+    return emitError() << "code object version " << codeObjectVersion
+                       << " is not supported; choose 4, 5 or 6";
+  if (chip->isGeneric && codeObjectVersion < 6)
+    return emitError() << chip->processor << " needs code object version 6";
+  if (waveSize && !chip->supportsWaveSize(*waveSize))
+    return emitError() << chip->processor << " has no wave size " << *waveSize;
+  if (features.contains("wavefrontsize"))
+    return emitError() << "give the wave size as wave_size, not as a feature";
+  if (hostExtension && abi != Abi::Pack)
+    return emitError() << "host extension changes argument sizes, so it needs "
+                       << "the 'pack' ABI, not '" << stringifyAbi(abi) << "'";
+  return success();
+}
+
+Chip TargetAttr::getChipInfo() const {
+  return llvm::cantFail(Chip::parse(getChip()));
+}

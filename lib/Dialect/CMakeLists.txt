@@ -1,0 +1,11 @@
+kabi_add_mlir_library(KABIDialect
+  AttrVerifiers.cpp
+  Builders.cpp
+  Chip.cpp
+  Implicit.cpp
+  KABIAttrs.cpp
+  KABIDialect.cpp
+  KABIOps.cpp
+  OpVerifiers.cpp
+  Signature.cpp
+  TypeLayout.cpp)

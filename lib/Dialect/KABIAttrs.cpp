@@ -1,0 +1,218 @@
+//===- KABIAttrs.cpp - Syntax of the attributes ---------------------------===//
+
+#include "kabi/Dialect/KABIDialect.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/Regex.h"
+
+using namespace mlir;
+using namespace kabi;
+
+#define GET_ATTRDEF_CLASSES
+#include "kabi/Dialect/KABIAttrs.cpp.inc"
+
+void KABIDialect::registerAttributes() {
+  addAttributes<
+#define GET_ATTRDEF_LIST
+#include "kabi/Dialect/KABIAttrs.cpp.inc"
+      >();
+}
+
+/// Parses `keyword` and the number after it.
+template <typename Integer>
+static ParseResult parseNamed(AsmParser &parser, StringRef keyword,
+                              Integer &value) {
+  return failure(parser.parseKeyword(keyword) || parser.parseInteger(value));
+}
+
+template <typename AttrT>
+static Attribute parseInBrackets(AsmParser &parser) {
+  if (parser.parseLess())
+    return {};
+  AttrT attr = AttrT::parseBare(parser);
+  return attr && succeeded(parser.parseGreater()) ? attr : AttrT();
+}
+
+template <typename AttrT>
+static void printInBrackets(AsmPrinter &printer, AttrT attr) {
+  printer << '<';
+  attr.printBare(printer);
+  printer << '>';
+}
+
+//===----------------------------------------------------------------------===//
+// ArgumentAttr
+//===----------------------------------------------------------------------===//
+
+ArgumentAttr ArgumentAttr::parseBare(AsmParser &parser) {
+  SMLoc loc = parser.getCurrentLocation();
+  Builder &builder = parser.getBuilder();
+  StringAttr name;
+  bool byRef = false;
+  Type type;
+  // A leading word is a name unless it is a type or `byref`.
+  auto parseType = [&]() -> OptionalParseResult {
+    byRef = succeeded(parser.parseOptionalKeyword("byref"));
+    return byRef ? parser.parseType(type) : parser.parseOptionalType(type);
+  };
+  OptionalParseResult parsed = parseType();
+  if (!parsed.has_value()) {
+    std::string text;
+    if (parser.parseKeywordOrString(&text) || parser.parseColon())
+      return {};
+    name = builder.getStringAttr(text);
+    parsed = parseType();
+  }
+  if (!parsed.has_value())
+    parser.emitError(parser.getCurrentLocation(), "expected a type");
+  if (!parsed.has_value() || failed(*parsed))
+    return {};
+  std::optional<uint64_t> align;
+  if (succeeded(parser.parseOptionalKeyword("align")) &&
+      parser.parseInteger(align.emplace()))
+    return {};
+  NamedAttrList attrs;
+  if (parser.parseOptionalAttrDict(attrs))
+    return {};
+  return parser.getChecked<ArgumentAttr>(
+      loc, parser.getContext(), name, type, byRef, align,
+      attrs.empty() ? DictionaryAttr()
+                    : attrs.getDictionary(parser.getContext()));
+}
+
+/// Whether the parser might take `word` for a builtin type, or for `byref`.
+static bool couldStartType(StringRef word) {
+  static const llvm::Regex pattern(
+      "^([su]?i[0-9]+|[bt]?f[0-9].*|byref|complex|index|memref|none|tensor|"
+      "tuple|vector)$");
+  return pattern.match(word);
+}
+
+void ArgumentAttr::printBare(AsmPrinter &printer) const {
+  if (getName()) {
+    if (couldStartType(getName()))
+      printer.printString(getName());
+    else
+      printer.printKeywordOrString(getName());
+    printer << ": ";
+  }
+  printer << (getByRef() ? "byref " : "") << getType();
+  if (getAlign())
+    printer << " align " << *getAlign();
+  if (getAttrs())
+    printer << ' ' << getAttrs();
+}
+
+Attribute ArgumentAttr::parse(AsmParser &parser, Type) {
+  return parseInBrackets<ArgumentAttr>(parser);
+}
+
+void ArgumentAttr::print(AsmPrinter &printer) const {
+  printInBrackets(printer, *this);
+}
+
+//===----------------------------------------------------------------------===//
+// SlotAttr
+//===----------------------------------------------------------------------===//
+
+SlotAttr SlotAttr::parseBare(AsmParser &parser) {
+  SMLoc loc = parser.getCurrentLocation();
+  uint32_t offset = 0, size = 0, align = 0, argument = 0, argumentOffset = 0;
+  StringRef source;
+  if (parseNamed(parser, "at", offset) || parseNamed(parser, "size", size) ||
+      parseNamed(parser, "align", align) || parser.parseEqual() ||
+      parser.parseKeyword(&source))
+    return {};
+
+  std::optional<Implicit> field = symbolizeImplicit(source);
+  std::optional<Extension> extension;
+  if (source == "arg") {
+    if (parser.parseInteger(argument) || parser.parseLSquare() ||
+        parser.parseInteger(argumentOffset) || parser.parseRSquare())
+      return {};
+    StringRef keyword;
+    if (succeeded(parser.parseOptionalKeyword(&keyword, {"sext", "zext"})))
+      extension = symbolizeExtension(keyword);
+  } else if (!field) {
+    parser.emitError(loc, "expected 'arg' or a hidden field, found '")
+        << source << "'";
+    return {};
+  }
+  bool preloaded = succeeded(parser.parseOptionalKeyword("preloaded"));
+  return parser.getChecked<SlotAttr>(loc, parser.getContext(), offset, size,
+                                     align, field, argument, argumentOffset,
+                                     extension, preloaded);
+}
+
+void SlotAttr::printBare(AsmPrinter &printer) const {
+  printer << "at " << getOffset() << " size " << getSize() << " align "
+          << getAlign() << " = ";
+  if (getField())
+    printer << stringifyImplicit(*getField());
+  else
+    printer << "arg " << getArgument() << '[' << getArgumentOffset() << ']';
+  if (getExtension())
+    printer << ' ' << stringifyExtension(*getExtension());
+  if (getPreloaded())
+    printer << " preloaded";
+}
+
+Attribute SlotAttr::parse(AsmParser &parser, Type) {
+  return parseInBrackets<SlotAttr>(parser);
+}
+
+void SlotAttr::print(AsmPrinter &printer) const {
+  printInBrackets(printer, *this);
+}
+
+//===----------------------------------------------------------------------===//
+// LayoutAttr
+//===----------------------------------------------------------------------===//
+
+Attribute LayoutAttr::parse(AsmParser &parser, Type) {
+  SMLoc loc = parser.getCurrentLocation();
+  if (parser.parseLess())
+    return {};
+  FailureOr<Abi> abi = FieldParser<Abi>::parse(parser);
+  uint32_t size = 0, align = 0, preload = 0;
+  if (failed(abi) || parser.parseComma() || parseNamed(parser, "size", size) ||
+      parser.parseComma() || parseNamed(parser, "align", align) ||
+      parser.parseComma() || parseNamed(parser, "preload", preload) ||
+      parser.parseComma())
+    return {};
+  std::optional<uint32_t> block;
+  if (succeeded(parser.parseOptionalKeyword("block")) &&
+      (parser.parseInteger(block.emplace()) || parser.parseComma()))
+    return {};
+
+  SmallVector<SlotAttr> slots;
+  auto parseSlot = [&] {
+    return success(bool(slots.emplace_back(SlotAttr::parseBare(parser))));
+  };
+  if (parser.parseCommaSeparatedList(AsmParser::Delimiter::Square, parseSlot) ||
+      parser.parseGreater())
+    return {};
+  return parser.getChecked<LayoutAttr>(loc, parser.getContext(), *abi, size,
+                                       align, preload, block, ArrayRef(slots));
+}
+
+void LayoutAttr::print(AsmPrinter &printer) const {
+  printer << '<' << stringifyAbi(getAbi()) << ", size " << getSize()
+          << ", align " << getAlign() << ", preload " << getPreloadDwords();
+  if (getBlock())
+    printer << ", block " << *getBlock();
+  printer << ", [";
+  printer.increaseIndent();
+  llvm::interleave(
+      getSlots(),
+      [&](SlotAttr slot) {
+        printer.printNewline();
+        slot.printBare(printer);
+      },
+      [&] { printer << ','; });
+  printer.decreaseIndent();
+  if (!getSlots().empty())
+    printer.printNewline();
+  printer << "]>";
+}
