@@ -1,0 +1,38 @@
+//===- LoadPlan.cpp - Covering dwords with few scalar loads ---------------===//
+
+#include "kabi/Layout/LoadPlan.h"
+
+using namespace llvm;
+using namespace kabi;
+
+/// A load costs as much as this many dwords that are fetched for nothing.
+static constexpr uint64_t loadCost = 16;
+
+LoadPlan kabi::planLoads(ArrayRef<uint32_t> dwords, uint32_t segmentDwords) {
+  // best[i] is the cheapest way to cover dwords[i] and those after it.
+  struct Choice {
+    uint64_t cost = UINT64_MAX;
+    SegmentLoad load = {};
+    size_t next = 0;
+  };
+  SmallVector<Choice, 64> best(dwords.size() + 1);
+  best.back().cost = 0;
+  for (size_t i = dwords.size(); i-- > 0;) {
+    size_t next = i;
+    for (uint32_t width = 1; width <= 16 && width <= segmentDwords;
+         width *= 2) {
+      uint32_t first = std::min(dwords[i], segmentDwords - width);
+      while (next < dwords.size() && dwords[next] < first + width)
+        ++next;
+      uint64_t cost = loadCost + width - (next - i) + best[next].cost;
+      if (cost <= best[i].cost)
+        best[i] = {cost, {first, width}, next};
+    }
+  }
+
+  LoadPlan plan;
+  plan.cost = best.front().cost;
+  for (size_t i = 0; i < dwords.size(); i = best[i].next)
+    plan.loads.push_back(best[i].load);
+  return plan;
+}
