@@ -1,0 +1,54 @@
+//===- Patterns.h - The rewrites, for other pipelines -----------*- C++ -*-===//
+//
+// Analyses and symbol tables that are passed here must outlive the patterns.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef KABI_TRANSFORMS_PATTERNS_H
+#define KABI_TRANSFORMS_PATTERNS_H
+
+#include "kabi/Analysis/Uses.h"
+
+namespace kabi {
+
+/// Turns `kabi.arg`, `kabi.field` and `kabi.address` into `kabi.read` and
+/// `kabi.span`. The other argument patterns match only those two.
+void populateExpandAccessPatterns(mlir::RewritePatternSet &patterns);
+
+/// Turns loads from spans, and parts of reads, into smaller reads.
+void populateSplitReadPatterns(mlir::RewritePatternSet &patterns);
+
+/// Replaces stack copies of arguments that are only read.
+void populateForwardCopyPatterns(mlir::RewritePatternSet &patterns,
+                                 const mlir::SymbolTable &symbols);
+
+/// Cuts spans down to the bytes that are reached through them.
+void populateShrinkSpanPatterns(mlir::RewritePatternSet &patterns,
+                                const mlir::SymbolTable &symbols);
+
+/// Passes poison for parameters that the callee ignores.
+void populateDeadOperandPatterns(mlir::RewritePatternSet &patterns,
+                                 const mlir::SymbolTable &symbols);
+
+void populateExtendArgumentPatterns(mlir::RewritePatternSet &patterns);
+
+/// Promotes pointer arguments and pointer fields.
+void populatePromoteArgumentPatterns(mlir::RewritePatternSet &patterns);
+
+/// Promotes loaded pointers. Apply these only to a kernel that does not use
+/// `Uses::LocalAddress`.
+void populatePromoteLoadedPointerPatterns(mlir::RewritePatternSet &patterns);
+
+/// Raises implicit arguments, and takes each from where `target` has it.
+/// `calleesHaveUniformGroups` speaks for code outside kernels.
+void populateImplicitArgumentPatterns(mlir::RewritePatternSet &patterns,
+                                      TargetAttr target,
+                                      bool calleesHaveUniformGroups);
+
+/// Brings the reads of `module`, which has a target, into the form that layouts
+/// speak of: bytes of arguments, and implicit arguments that the target has.
+llvm::LogicalResult expandAccesses(mlir::gpu::GPUModuleOp module);
+
+} // namespace kabi
+
+#endif // KABI_TRANSFORMS_PATTERNS_H

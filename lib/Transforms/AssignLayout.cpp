@@ -1,0 +1,71 @@
+//===- AssignLayout.cpp - The layout pass ---------------------------------===//
+
+#include "kabi/Analysis/Accesses.h"
+#include "kabi/Layout/Layout.h"
+#include "kabi/Layout/SlotMap.h"
+#include "kabi/Transforms/Driver.h"
+#include "kabi/Transforms/Passes.h"
+#include "kabi/Transforms/Patterns.h"
+#include "mlir/IR/Threading.h"
+
+namespace kabi {
+#define GEN_PASS_DEF_ASSIGNLAYOUTPASS
+#include "kabi/Transforms/Passes.h.inc"
+} // namespace kabi
+
+using namespace mlir;
+using namespace kabi;
+
+static void explainLoads(KernelOp kernel, TargetAttr target, Uses uses) {
+  LayoutAttr layout = kernel.getLayoutAttr();
+  SlotMap slots(layout, kernel.getSignature());
+  size_t numLoaded =
+      llvm::count_if(getAccessesByNeed(kernel), [&](const Access &access) {
+        return !access.isSpan() && access.size &&
+               slots.locate(access)->offset + access.size >
+                   4 * layout.getPreloadDwords();
+      });
+  if (!numLoaded)
+    return;
+  Chip chip = target.getChipInfo();
+  unsigned window = getWindowDwords(kernel, target, uses);
+  std::string why =
+      !chip.preloadableUserSgprs ? chip.processor.str() + " cannot preload"
+      : window < getPreloadBudget(chip, uses)
+          ? "max_preload is " + std::to_string(window)
+          : "there are registers for " + std::to_string(window) + " dwords";
+  remarkDeclined(kernel, "layout",
+                 Twine(numLoaded) + " values are loaded from memory: " + why);
+}
+
+namespace {
+struct AssignLayout : kabi::impl::AssignLayoutPassBase<AssignLayout> {
+  void runOnOperation() override {
+    gpu::GPUModuleOp module = getOperation();
+    TargetAttr target = getTarget(module);
+    if (!target)
+      return;
+    if (failed(expandAccesses(module)))
+      return signalPassFailure();
+
+    UseAnalysis analysis(module);
+    auto kernels = llvm::to_vector(module.getOps<KernelOp>());
+    SmallVector<KernelUses> uses = analysis.get(kernels);
+    CalleeBlock calleeBlock(target, uses);
+
+    auto assign = [&](size_t i) {
+      FailureOr<LayoutAttr> layout =
+          computeLayout(kernels[i], target, uses[i], calleeBlock);
+      if (succeeded(layout))
+        kernels[i].setLayoutAttr(*layout);
+      return LogicalResult(layout);
+    };
+    if (failed(
+            failableParallelForEachN(&getContext(), 0, kernels.size(), assign)))
+      return signalPassFailure();
+    if (wantsRemarks(module))
+      for (auto [kernel, kernelUses] : llvm::zip_equal(kernels, uses))
+        explainLoads(kernel, target, kernelUses.all());
+  }
+};
+} // namespace

@@ -1,0 +1,185 @@
+//===- PromotePointers.cpp - From flat to global pointers -----------------===//
+
+#include "kabi/Analysis/PointerUses.h"
+#include "kabi/Dialect/Builders.h"
+#include "kabi/Transforms/Driver.h"
+#include "kabi/Transforms/Passes.h"
+#include "kabi/Transforms/Patterns.h"
+#include "mlir/IR/PatternMatch.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace kabi {
+#define GEN_PASS_DEF_PROMOTEPOINTERSPASS
+#include "kabi/Transforms/Passes.h.inc"
+} // namespace kabi
+
+using namespace mlir;
+using namespace kabi;
+
+static bool isFlatPointer(Type type) {
+  auto pointer = dyn_cast<LLVM::LLVMPointerType>(type);
+  return pointer && pointer.getAddressSpace() == FlatSpace;
+}
+
+static LogicalResult promoteRead(ReadOp read, PatternRewriter &rewriter) {
+  if (!isFlatPointer(read.getType()))
+    return failure();
+  Value global =
+      ReadOp::create(rewriter, read.getLoc(),
+                     rewriter.getType<LLVM::LLVMPointerType>(GlobalSpace),
+                     read.getIndex(), read.getOffset());
+  rewriter.replaceOp(read,
+                     castPointer(rewriter, read.getLoc(), global, FlatSpace));
+  return success();
+}
+
+void kabi::populatePromoteArgumentPatterns(RewritePatternSet &patterns) {
+  patterns.add(promoteRead);
+}
+
+static bool isPlainLoad(LLVM::LoadOp load) {
+  return !load.getVolatile_() &&
+         load.getOrdering() == LLVM::AtomicOrdering::not_atomic;
+}
+
+/// Appends the values that branches pass for `argument`.
+static bool appendIncoming(BlockArgument argument,
+                           SmallVectorImpl<Value> &values) {
+  Block *block = argument.getOwner();
+  for (BlockOperand &edge : block->getUses()) {
+    auto branch = dyn_cast<BranchOpInterface>(edge.getOwner());
+    if (!branch || !values.emplace_back(branch.getSuccessorOperands(
+                       edge.getOperandNumber())[argument.getArgNumber()]))
+      return false;
+  }
+  return !block->isEntryBlock();
+}
+
+/// Whether `pointer` is reached only from arguments that allow promotion, by
+/// arithmetic and loads. It then points to global memory, given that no local
+/// address lies in memory.
+static bool comesFromArguments(Value pointer) {
+  SmallVector<Value> worklist = {pointer};
+  DenseSet<Value> seen;
+  auto follow = [&](auto... values) {
+    (worklist.push_back(values), ...);
+    return true;
+  };
+  while (!worklist.empty()) {
+    Value value = worklist.pop_back_val();
+    if (!seen.insert(value).second)
+      continue;
+    if (!isa<LLVM::LLVMPointerType>(value.getType()) ||
+        !llvm::is_contained({FlatSpace, GlobalSpace, ConstantSpace},
+                            getAddressSpace(value)))
+      return false;
+    if (auto argument = dyn_cast<BlockArgument>(value)) {
+      if (!appendIncoming(argument, worklist))
+        return false;
+      continue;
+    }
+    bool isKnown =
+        llvm::TypeSwitch<Operation *, bool>(value.getDefiningOp())
+            .Case<ReadOp, SpanOp>([](auto read) {
+              return !read.getSource().lookup(
+                  KABIDialect::KeepFlatAttrHelper::getNameStr());
+            })
+            .Case<LLVM::GEPOp, LLVM::AddrSpaceCastOp>(
+                [&](Operation *op) { return follow(op->getOperand(0)); })
+            .Case([&](LLVM::SelectOp select) {
+              return follow(select.getTrueValue(), select.getFalseValue());
+            })
+            .Case([&](LLVM::LoadOp load) {
+              return isPlainLoad(load) && follow(load.getAddr());
+            })
+            .Case<LLVM::ZeroOp, LLVM::PoisonOp, LLVM::UndefOp>(
+                [](Operation *) { return true; })
+            .Default(false);
+    if (!isKnown)
+      return false;
+  }
+  return true;
+}
+
+static LogicalResult promoteLoad(LLVM::LoadOp load, PatternRewriter &rewriter) {
+  if (!isFlatPointer(load.getType()) || !comesFromArguments(load))
+    return failure();
+  Operation *global = rewriter.clone(*load);
+  global->getResult(0).setType(
+      rewriter.getType<LLVM::LLVMPointerType>(GlobalSpace));
+  rewriter.replaceOp(load, castPointer(rewriter, load.getLoc(),
+                                       global->getResult(0), FlatSpace));
+  return success();
+}
+
+/// The loads of an imported body are not in the IR, so its call says through
+/// which operands they may be promoted.
+static LogicalResult promoteInCallee(LLVM::CallOp call,
+                                     PatternRewriter &rewriter) {
+  auto roots = getKABIDialect(call).getGlobalRootsAttrHelper();
+  if (!roots.isAttrPresent(call))
+    return failure();
+  SmallVector<int32_t> indices;
+  for (auto [index, operand] : llvm::enumerate(call.getArgOperands()))
+    if (comesFromArguments(operand))
+      indices.push_back(index);
+  if (llvm::equal(roots.getAttr(call).asArrayRef(), indices))
+    return failure();
+  rewriter.modifyOpInPlace(call, [&] {
+    roots.setAttr(call, rewriter.getDenseI32ArrayAttr(indices));
+  });
+  return success();
+}
+
+void kabi::populatePromoteLoadedPointerPatterns(RewritePatternSet &patterns) {
+  patterns.add(promoteLoad).add(promoteInCallee);
+}
+
+static void explainFlatLoads(KernelOp kernel, StringRef why) {
+  auto roots = getKABIDialect(kernel).getGlobalRootsAttrHelper();
+  kernel.walk([&](Operation *op) {
+    auto load = dyn_cast<LLVM::LoadOp>(op);
+    if (load && isFlatPointer(load.getType()))
+      remarkDeclined(op, "promote", "the loaded pointer stays flat: " + why);
+    if (roots.isAttrPresent(op) && roots.getAttr(op).empty())
+      remarkDeclined(op, "promote", "loaded pointers stay flat: " + why);
+  });
+}
+
+namespace {
+struct PromotePointers : kabi::impl::PromotePointersPassBase<PromotePointers> {
+  FrozenRewritePatternSet getPatterns(bool includeLoaded) {
+    RewritePatternSet patterns(&getContext());
+    populateExpandAccessPatterns(patterns);
+    populatePromoteArgumentPatterns(patterns);
+    if (includeLoaded)
+      populatePromoteLoadedPointerPatterns(patterns);
+    return patterns;
+  }
+
+  void runOnOperation() override {
+    gpu::GPUModuleOp module = getOperation();
+    UseAnalysis analysis(module);
+    FrozenRewritePatternSet direct = getPatterns(false),
+                            all = getPatterns(true);
+    bool keepFlat =
+        getKABIDialect(module).getKeepFlatAttrHelper().isAttrPresent(module);
+
+    auto rewrite = [&](KernelOp kernel) {
+      bool exposes = hasAny(analysis.get(kernel).all(), Uses::LocalAddress);
+      if (failed(applyPatterns(kernel, keepFlat || exposes ? direct : all)))
+        return failure();
+      if (wantsRemarks(kernel))
+        explainFlatLoads(
+            kernel,
+            keepFlat ? "the module has kabi.keep_flat"
+            : exposes
+                ? "the kernel may leave an LDS or scratch address in memory"
+                : "it is not reached by plain loads from promotable arguments");
+      return success();
+    };
+    if (failed(forEachKernel(module, rewrite)))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,183 @@
+//===- SplitReads.cpp - From loads and extractions to reads ---------------===//
+
+#include "kabi/Analysis/PointerUses.h"
+#include "kabi/Dialect/Builders.h"
+#include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Transforms/Patterns.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/PatternMatch.h"
+
+using namespace mlir;
+using namespace kabi;
+
+/// A load at a known place in a span is a read.
+static LogicalResult splitLoad(LLVM::LoadOp load, PatternRewriter &rewriter) {
+  auto [base, offset] = stripConstantSteps(load.getAddr());
+  auto span = base.getDefiningOp<SpanOp>();
+  if (!span)
+    return rewriter.notifyMatchFailure(load, "not at a known place in a span");
+  if (load.getVolatile_() ||
+      load.getOrdering() != LLVM::AtomicOrdering::not_atomic)
+    return rewriter.notifyMatchFailure(load, "must really read memory");
+  llvm::Expected<const TypeLayout &> layout = tryGetTypeLayout(load.getType());
+  if (!layout)
+    return rewriter.notifyMatchFailure(load, toString(layout.takeError()));
+  uint64_t begin = span.getBegin() + offset;
+  if (offset < 0 || begin + layout->getStoreSize() > span.getEnd())
+    return rewriter.notifyMatchFailure(load, "reads outside the span");
+  rewriter.replaceOpWithNewOp<ReadOp>(load, load.getType(), span.getIndex(),
+                                      begin);
+  return success();
+}
+
+static LogicalResult splitAggregate(LLVM::ExtractValueOp extract,
+                                    PatternRewriter &rewriter) {
+  auto read = extract.getContainer().getDefiningOp<ReadOp>();
+  if (!read)
+    return failure();
+  Member part{read.getType(), read.getOffset()};
+  for (int64_t index : extract.getPosition()) {
+    Member member = getMember(part.type, index);
+    part = {member.type, part.offset + member.offset};
+  }
+  rewriter.replaceOpWithNewOp<ReadOp>(extract, part.type, read.getIndex(),
+                                      part.offset);
+  return success();
+}
+
+static LogicalResult splitVector(LLVM::ExtractElementOp extract,
+                                 PatternRewriter &rewriter) {
+  auto read = extract.getVector().getDefiningOp<ReadOp>();
+  APInt lane;
+  if (!read || !matchPattern(extract.getPosition(), m_ConstantInt(&lane)))
+    return failure();
+  uint64_t bits = getTypeLayout(extract.getType()).bits;
+  if (bits % 8 || lane.uge(extract.getVector().getType().getNumElements()))
+    return rewriter.notifyMatchFailure(extract, "the lane has no bytes");
+  rewriter.replaceOpWithNewOp<ReadOp>(
+      extract, extract.getType(), read.getIndex(),
+      read.getOffset() + lane.getZExtValue() * (bits / 8));
+  return success();
+}
+
+/// Returns the bits of the integer `value` that its users look at, and appends
+/// the truncations among them.
+static APInt getDemandedBits(Value value,
+                             SmallVectorImpl<LLVM::TruncOp> &truncs,
+                             bool lookThroughShifts = true) {
+  unsigned width = value.getType().getIntOrFloatBitWidth();
+  APInt demanded(width, 0), constant;
+  for (Operation *user : value.getUsers()) {
+    bool hasConstant =
+        user->getNumOperands() == 2 &&
+        matchPattern(user->getOperand(1), m_ConstantInt(&constant));
+    if (auto trunc = dyn_cast<LLVM::TruncOp>(user)) {
+      demanded.setLowBits(trunc.getType().getIntOrFloatBitWidth());
+      truncs.push_back(trunc);
+    } else if (hasConstant && isa<LLVM::AndOp>(user)) {
+      demanded |= constant.sextOrTrunc(width);
+    } else if (hasConstant && isa<LLVM::LShrOp>(user) && lookThroughShifts) {
+      demanded |= getDemandedBits(user->getResult(0), truncs, false)
+                      .shl(constant.getLimitedValue(width));
+    } else {
+      return APInt::getAllOnes(width);
+    }
+  }
+  return demanded;
+}
+
+/// Reads only the half, quarter or byte of an integer that is used.
+static LogicalResult narrowInteger(ReadOp read, PatternRewriter &rewriter) {
+  auto type = dyn_cast<IntegerType>(read.getType());
+  if (!type || type.getWidth() <= 8 || !llvm::isPowerOf2_32(type.getWidth()))
+    return failure();
+  SmallVector<LLVM::TruncOp> truncs;
+  APInt demanded = getDemandedBits(read, truncs);
+  if (demanded.isZero())
+    return failure();
+  unsigned low = demanded.countr_zero(), high = demanded.getActiveBits() - 1;
+  unsigned width = 8;
+  while (low / width != high / width)
+    width *= 2;
+  if (width == type.getWidth())
+    return rewriter.notifyMatchFailure(read, "both halves are used");
+
+  // The bits that a truncation drops are about to change.
+  for (LLVM::TruncOp trunc : truncs)
+    rewriter.modifyOpInPlace(trunc, [&] {
+      trunc.setOverflowFlags(LLVM::IntegerOverflowFlags::none);
+    });
+  Location loc = read.getLoc();
+  unsigned shift = llvm::alignDown(low, width);
+  Value part = ReadOp::create(rewriter, loc, rewriter.getIntegerType(width),
+                              read.getIndex(), read.getOffset() + shift / 8);
+  part = resizeInteger(rewriter, loc, part, type.getWidth());
+  if (shift)
+    part = LLVM::ShlOp::create(
+        rewriter, loc, part,
+        createInteger(rewriter, loc, type.getWidth(), shift));
+  rewriter.replaceOp(read, part);
+  return success();
+}
+
+void kabi::populateSplitReadPatterns(RewritePatternSet &patterns) {
+  patterns.add(splitLoad)
+      .add(splitAggregate)
+      .add(splitVector)
+      .add(narrowInteger);
+}
+
+namespace {
+/// Gives each pointer into a span, that is used otherwise than for constant
+/// steps, a span of just the bytes that it can reach.
+struct ShrinkSpan : OpRewritePattern<SpanOp> {
+  ShrinkSpan(MLIRContext *context, const SymbolTable &symbols)
+      : OpRewritePattern(context), symbols(symbols) {}
+
+  LogicalResult matchAndRewrite(SpanOp span,
+                                PatternRewriter &rewriter) const override {
+    bool changed = false;
+    SmallVector<std::pair<Value, int64_t>> pointers = {{span, 0}};
+    while (!pointers.empty()) {
+      auto [pointer, offset] = pointers.pop_back_val();
+      SmallVector<OpOperand *> uses;
+      for (OpOperand &use : pointer.getUses()) {
+        std::optional<int64_t> step = getConstantStep(use.getOwner());
+        if (step)
+          pointers.emplace_back(use.getOwner()->getResult(0), offset + *step);
+        else
+          uses.push_back(&use);
+      }
+      if (!uses.empty())
+        changed |= shrink(span, offset, uses, rewriter);
+    }
+    return success(changed);
+  }
+
+  bool shrink(SpanOp span, int64_t offset, ArrayRef<OpOperand *> uses,
+              PatternRewriter &rewriter) const {
+    auto [begin, end] =
+        clampExtent(analyzePointerUses(uses, symbols).extent,
+                    span.getBegin() + offset, span.getBegin(), span.getEnd());
+    if (begin == span.getBegin() && end == span.getEnd())
+      return false;
+    Location loc = span.getLoc();
+    Value smaller = SpanOp::create(rewriter, loc, span.getType(),
+                                   span.getIndex(), begin, end);
+    smaller = offsetPointer(rewriter, loc, smaller,
+                            span.getBegin() + offset - int64_t(begin));
+    smaller = castPointer(rewriter, loc, smaller,
+                          getAddressSpace(uses.front()->get()));
+    for (OpOperand *use : uses)
+      rewriter.modifyOpInPlace(use->getOwner(), [&] { use->set(smaller); });
+    return true;
+  }
+
+  const SymbolTable &symbols;
+};
+} // namespace
+
+void kabi::populateShrinkSpanPatterns(RewritePatternSet &patterns,
+                                      const SymbolTable &symbols) {
+  patterns.add<ShrinkSpan>(patterns.getContext(), symbols);
+}
