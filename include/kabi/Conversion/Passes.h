@@ -1,0 +1,24 @@
+//===- Passes.h - Into and out of the dialect -------------------*- C++ -*-===//
+
+#ifndef KABI_CONVERSION_PASSES_H
+#define KABI_CONVERSION_PASSES_H
+
+#include "kabi/Dialect/KABIOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace kabi {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "kabi/Conversion/Passes.h.inc"
+
+/// Whether `op` is a function that `kabi-raise` turns into a kernel.
+bool isSourceKernel(mlir::Operation *op);
+
+/// The LLVM function attribute of a kernel whose loaded pointers are not all to
+/// be promoted, which the backend's own promotion must then skip.
+inline constexpr llvm::StringLiteral keepFlatName = "kabi-keep-flat";
+
+} // namespace kabi
+
+#endif // KABI_CONVERSION_PASSES_H

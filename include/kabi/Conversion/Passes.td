@@ -1,0 +1,60 @@
+//===- Passes.td - Into and out of the dialect -------------*- tablegen -*-===//
+
+#ifndef KABI_CONVERSION_PASSES_TD
+#define KABI_CONVERSION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def RaisePass : Pass<"kabi-raise", "::mlir::ModuleOp"> {
+  let summary = "Turns kernels and their launches into kabi operations";
+  let description = [{
+    Raises each `gpu.func` kernel, and each function that is marked `gpu.kernel`
+    or `rocdl.kernel` or has the `amdgpu_kernelcc` convention, to a
+    `kabi.kernel`. Modules that have a target other than `#kabi.target` are left
+    alone.
+
+    A pointer with `llvm.byref` becomes a `byref` argument. So does one with
+    `llvm.byval`, whose kernel then works on a copy; splitting removes the copy
+    if it is only read. Workgroup attributions become globals, and private ones
+    stack objects.
+  }];
+  let dependentDialects = [
+    "::kabi::KABIDialect", "::mlir::arith::ArithDialect",
+    "::mlir::cf::ControlFlowDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::ROCDL::ROCDLDialect"
+  ];
+}
+
+def ConvertBodiesPass
+    : Pass<"kabi-convert-bodies", "::mlir::gpu::GPUModuleOp"> {
+  let summary = "Converts all but the kabi operations to LLVM and ROCDL";
+  let description = [{
+    Lowers the affine, amdgpu, arith, cf, complex, func, gpu, index, math,
+    memref, scf, ub and vector dialects with upstream's patterns, in parallel
+    over kernels. Signatures are untouched, and the rewrites that follow can see
+    which fields of a memref's descriptor are used.
+  }];
+  let dependentDialects = [
+    "::kabi::KABIDialect", "::mlir::affine::AffineDialect",
+    "::mlir::amdgpu::AMDGPUDialect", "::mlir::arith::ArithDialect",
+    "::mlir::cf::ControlFlowDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::ROCDL::ROCDLDialect", "::mlir::scf::SCFDialect",
+    "::mlir::ub::UBDialect", "::mlir::vector::VectorDialect"
+  ];
+}
+
+def ConvertToLLVMPass
+    : Pass<"kabi-convert-to-llvm", "::mlir::gpu::GPUModuleOp"> {
+  let summary = "Lowers kernels to functions with their machine arguments";
+  let description = [{
+    Replaces each kernel, which must have a layout, by an `llvm.func` whose
+    arguments tile the kernarg segment. Preloaded bytes become `inreg` arguments,
+    and the others are fetched by as few wide loads as will cover them.
+
+    Preloaded arguments are only ever `i32`, `i64` or pointers, and have no
+    extension attribute: LLVM 22 takes other types from the wrong bits.
+  }];
+  let dependentDialects = ["::kabi::KABIDialect", "::mlir::ROCDL::ROCDLDialect"];
+}
+
+#endif // KABI_CONVERSION_PASSES_TD

@@ -1,0 +1,131 @@
+//===- ConvertBodies.cpp - Upstream dialects to LLVM and ROCDL ------------===//
+
+#include "UpstreamPatterns.h"
+#include "kabi/Conversion/Passes.h"
+#include "kabi/Dialect/Builders.h"
+#include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Transforms/Driver.h"
+#include "kabi/Transforms/Patterns.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Dialect/AMDGPU/IR/AMDGPUDialect.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Threading.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+namespace kabi {
+#define GEN_PASS_DEF_CONVERTBODIESPASS
+#include "kabi/Conversion/Passes.h.inc"
+} // namespace kabi
+
+using namespace mlir;
+using namespace kabi;
+
+static bool isConverted(Operation *op) {
+  return isa_and_nonnull<LLVM::LLVMDialect, ROCDL::ROCDLDialect, KABIDialect>(
+             op->getDialect()) ||
+         isa<gpu::GPUModuleOp, UnrealizedConversionCastOp>(op);
+}
+
+/// Whether converting `op` may look into the module or add to it, which cannot
+/// be done in parallel.
+static bool needsModule(Operation *op) {
+  if (isa<arith::RemFOp, gpu::DynamicSharedMemoryOp, gpu::PrintfOp,
+          memref::AllocOp, memref::CopyOp, memref::DeallocOp, vector::PrintOp>(
+          op))
+    return true;
+  return llvm::is_contained({"func", "math"},
+                            op->getName().getDialectNamespace());
+}
+
+/// The backend takes stack objects only in the private address space.
+static void moveToPrivateSpace(LLVM::AllocaOp alloca) {
+  auto type = alloca.getType();
+  if (type.getAddressSpace() != FlatSpace)
+    return;
+  OpBuilder builder(alloca.getContext());
+  builder.setInsertionPointAfter(alloca);
+  alloca.getRes().setType(builder.getType<LLVM::LLVMPointerType>(PrivateSpace));
+  Value flat = castPointer(builder, alloca.getLoc(), alloca, FlatSpace);
+  alloca->replaceUsesWithIf(ValueRange(flat), [&](OpOperand &use) {
+    return use.getOwner() != flat.getDefiningOp() &&
+           !isa<LLVM::LifetimeStartOp, LLVM::LifetimeEndOp>(use.getOwner());
+  });
+}
+
+static LogicalResult finishFunction(FunctionOpInterface function) {
+  function.walk(moveToPrivateSpace);
+  SmallVector<UnrealizedConversionCastOp> casts, remaining;
+  function.walk(
+      [&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
+  reconcileUnrealizedCasts(casts, &remaining);
+  if (remaining.empty())
+    return success();
+  return remaining.front().emitError("cannot convert between ")
+         << remaining.front().getOperandTypes() << " and "
+         << remaining.front().getResultTypes();
+}
+
+namespace {
+struct ConvertBodies : kabi::impl::ConvertBodiesPassBase<ConvertBodies> {
+  void runOnOperation() override {
+    gpu::GPUModuleOp module = getOperation();
+    TargetAttr target = getTarget(module);
+    if (!target)
+      return;
+    DenseSet<Dialect *> dialects;
+    module.walk([&](Operation *op) {
+      if (!isConverted(op))
+        dialects.insert(op->getDialect());
+    });
+
+    RewritePatternSet patterns(&getContext());
+    populateExpandAccessPatterns(patterns);
+    populatePreparationPatterns(patterns, target, dialects);
+    if (failed(applyToFunctions(module, std::move(patterns))) ||
+        (!dialects.empty() && failed(convert(module, target))) ||
+        failed(failableParallelForEach(
+            &getContext(),
+            llvm::to_vector(module.getOps<FunctionOpInterface>()),
+            finishFunction)))
+      signalPassFailure();
+  }
+
+  LogicalResult convert(gpu::GPUModuleOp module, TargetAttr target) {
+    std::unique_ptr<LLVMTypeConverter> converter =
+        createTypeConverter(&getContext());
+    RewritePatternSet patterns(&getContext());
+    populateToLLVMPatterns(patterns, *converter, target);
+    FrozenRewritePatternSet frozen(std::move(patterns));
+    ConversionTarget legality(getContext());
+    legality.markUnknownOpDynamicallyLegal(isConverted);
+
+    SmallVector<Operation *> serial, kernels;
+    for (Operation &op : module.getOps()) {
+      (isa<KernelOp>(op) ? kernels : serial).push_back(&op);
+      if (isa<KernelOp>(op))
+        op.walk([&](Operation *nested) {
+          if (needsModule(nested))
+            serial.push_back(nested);
+        });
+    }
+    if (failed(applyFullConversion(serial, legality, frozen)))
+      return failure();
+
+    // Each conversion first orders all patterns, so one serves many kernels.
+    constexpr size_t batch = 8;
+    return failableParallelForEachN(
+        &getContext(), 0, llvm::divideCeil(kernels.size(), batch),
+        [&](size_t i) {
+          return applyFullConversion(
+              ArrayRef(kernels).drop_front(i * batch).take_front(batch),
+              legality, frozen);
+        });
+  }
+};
+} // namespace

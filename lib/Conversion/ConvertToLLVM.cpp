@@ -1,0 +1,251 @@
+//===- ConvertToLLVM.cpp - Kernels to machine functions -------------------===//
+
+#include "MachineArguments.h"
+#include "kabi/Analysis/Uses.h"
+#include "kabi/Conversion/Passes.h"
+#include "kabi/Dialect/Builders.h"
+#include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Transforms/Driver.h"
+#include "kabi/Transforms/Patterns.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+#include "mlir/IR/Threading.h"
+
+namespace kabi {
+#define GEN_PASS_DEF_CONVERTTOLLVMPASS
+#include "kabi/Conversion/Passes.h.inc"
+} // namespace kabi
+
+using namespace mlir;
+using namespace kabi;
+
+/// Reads an implicit argument as stock code does. Emission moves the loads of
+/// hidden fields, if the layouts have moved the fields.
+static LogicalResult lowerImplicit(ImplicitOp op, unsigned codeObjectVersion) {
+  OpBuilder builder(op);
+  Location loc = op.getLoc();
+  Implicit field = op.getField();
+  Implicit base = isHiddenField(field)   ? Implicit::BlockPtr
+                  : isPacketField(field) ? Implicit::DispatchPtr
+                                         : field;
+  if (base == Implicit::SegmentPtr && !op->getParentOfType<KernelOp>())
+    return op.emitError("only a kernel has the segment's address");
+  Value value = LLVM::CallIntrinsicOp::create(
+                    builder, loc, getImplicitType(op.getContext(), base),
+                    builder.getStringAttr(*getIntrinsicName(base)), {})
+                    .getResult(0);
+  if (base != field) {
+    std::optional<unsigned> offset = getStockOffset(field, codeObjectVersion);
+    if (!offset)
+      return op.emitError() << "code object v" << codeObjectVersion
+                            << " has no " << stringifyImplicit(field);
+    auto load = LLVM::LoadOp::create(
+        builder, loc, op.getType(), offsetPointer(builder, loc, value, *offset),
+        getImplicitSize(field));
+    load.setInvariant(true);
+    value = load;
+  }
+  op.replaceAllUsesWith(value);
+  op.erase();
+  return success();
+}
+
+static LogicalResult lowerImplicitOps(Operation *function, TargetAttr target) {
+  return failure(function
+                     ->walk([&](ImplicitOp op) -> WalkResult {
+                       return lowerImplicit(op, target.getCodeObjectVersion());
+                     })
+                     .wasInterrupted());
+}
+
+/// A layout may be written by hand, or be older than the body.
+static LogicalResult checkLayoutServes(KernelOp kernel, TargetAttr target,
+                                       KernelUses uses) {
+  LayoutAttr layout = kernel.getLayoutAttr();
+  if (!layout)
+    return kernel.emitOpError("has no layout; run kabi-assign-layout first");
+  unsigned budget = getPreloadBudget(target.getChipInfo(), uses.all());
+  if (layout.getPreloadDwords() > budget)
+    return kernel.emitOpError() << "preloads " << layout.getPreloadDwords()
+                                << " dwords, but has registers for " << budget;
+  Uses inBlock = Uses::None;
+  for (SlotAttr slot : layout.getSlots())
+    if (slot.getField() &&
+        slot.getOffset() >= layout.getBlock().value_or(UINT_MAX))
+      inBlock |= toUses(*slot.getField());
+  for (Implicit field : getHiddenFields(uses.callees & ~inBlock))
+    return kernel.emitOpError()
+           << "calls a function that reads " << stringifyImplicit(field)
+           << ", which is not in the layout's block";
+  return success();
+}
+
+static FailureOr<SmallVector<PlacedAccess>> placeAccesses(KernelOp kernel) {
+  SlotMap slots(kernel.getLayoutAttr(), kernel.getSignature());
+  SmallVector<PlacedAccess> placed;
+  WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
+    std::optional<Access> access = getAccess(op);
+    if (!access)
+      return success();
+    std::optional<SlotMap::Place> place = slots.locate(*access);
+    if (!place)
+      return op->emitOpError("reads bytes for which the layout has no slot");
+    placed.push_back({*access, *place});
+    return success();
+  });
+  if (result.wasInterrupted())
+    return failure();
+  return placed;
+}
+
+static Value lowerAccess(OpBuilder &builder, const PlacedAccess &access,
+                         MachineArguments &arguments) {
+  Location loc = access.op->getLoc();
+  uint32_t offset = access.getSegmentOffset();
+  if (access.isSpan())
+    return arguments.getAddress(loc, offset);
+  if (!access.extension || access.isExtendedByHost)
+    return arguments.read(loc, offset, access.op->getResult(0).getType());
+  Type narrow =
+      getTypeLayout(cast<ExtendedOp>(access.op).getSource().getType()).storage;
+  return resizeInteger(builder, loc, arguments.read(loc, offset, narrow), 32,
+                       *access.extension);
+}
+
+static bool keepsLoadedPointersFlat(KernelOp kernel) {
+  auto keepFlat = getKABIDialect(kernel).getKeepFlatAttrHelper();
+  return keepFlat.isAttrPresent(kernel->getParentOp()) ||
+         llvm::any_of(kernel.getSignature().getAsRange<ArgumentAttr>(),
+                      [&](ArgumentAttr argument) {
+                        return argument.lookup(keepFlat.getName());
+                      });
+}
+
+/// Tells the backend what the layout has left to it, in its string attributes.
+static void setBackendAttributes(KernelOp kernel, KernelUses uses) {
+  LayoutAttr layout = kernel.getLayoutAttr();
+  // Without a block, hidden fields are plain arguments to the backend.
+  setAbsenceAttributes(kernel,
+                       layout.getBlock()
+                           ? uses.all()
+                           : uses.all() & ~(hiddenFieldUses | Uses::BlockPtr));
+  Builder builder(kernel);
+  auto entries = llvm::filter_to_vector(
+      kernel->getAttrOfType<ArrayAttr>(passthroughName), [](Attribute entry) {
+        auto pair = dyn_cast<ArrayAttr>(entry);
+        auto name =
+            pair && !pair.empty() ? dyn_cast<StringAttr>(pair[0]) : nullptr;
+        return !name || name != implicitBytesName;
+      });
+  uint32_t blockBytes =
+      layout.getSize() - layout.getBlock().value_or(layout.getSize());
+  entries.push_back(
+      builder.getStrArrayAttr({implicitBytesName, std::to_string(blockBytes)}));
+  if (keepsLoadedPointersFlat(kernel))
+    entries.push_back(builder.getStringAttr(keepFlatName));
+  kernel->setAttr(passthroughName, builder.getArrayAttr(entries));
+
+  // As upstream's lowering of gpu.func does.
+  auto *rocdl = kernel.getContext()->getLoadedDialect<ROCDL::ROCDLDialect>();
+  if (auto sizes = kernel->getAttrOfType<DenseI32ArrayAttr>(
+          gpu::GPUDialect::KnownBlockSizeAttrHelper::getNameStr()))
+    rocdl->getReqdWorkGroupSizeAttrHelper().setAttr(kernel, sizes);
+  if (auto sizes = rocdl->getReqdWorkGroupSizeAttrHelper().getAttr(kernel)) {
+    int64_t total = llvm::product_of(sizes.asArrayRef(), int64_t(1));
+    rocdl->getFlatWorkGroupSizeAttrHelper().setAttr(
+        kernel, builder.getStringAttr(Twine(total) + "," + Twine(total)));
+  }
+  rocdl->getKernelAttrHelper().setAttr(kernel, builder.getUnitAttr());
+}
+
+/// Returns the function, not yet in a module, that takes the body of `kernel`.
+static FailureOr<LLVM::LLVMFuncOp>
+lowerKernel(KernelOp kernel, TargetAttr target, KernelUses uses) {
+  if (failed(checkLayoutServes(kernel, target, uses)))
+    return failure();
+  FailureOr<SmallVector<PlacedAccess>> accesses = placeAccesses(kernel);
+  if (failed(accesses))
+    return failure();
+
+  OpBuilder builder(kernel.getContext());
+  MachineArguments arguments(kernel, *accesses, builder);
+  for (const PlacedAccess &access : *accesses) {
+    builder.setInsertionPoint(access.op);
+    access.op->getResult(0).replaceAllUsesWith(
+        lowerAccess(builder, access, arguments));
+    access.op->erase();
+  }
+  if (failed(lowerImplicitOps(kernel, target)))
+    return failure();
+  for (Operation &op :
+       llvm::make_early_inc_range(llvm::reverse(kernel.front())))
+    if (isOpTriviallyDead(&op))
+      op.erase();
+  kernel.walk([&](ReturnOp op) {
+    builder.setInsertionPoint(op);
+    LLVM::ReturnOp::create(builder, op.getLoc(), ValueRange());
+    op.erase();
+  });
+  setBackendAttributes(kernel, uses);
+
+  builder.clearInsertionPoint();
+  LayoutAttr layout = kernel.getLayoutAttr();
+  auto type = LLVM::LLVMFunctionType::get(
+      builder.getType<LLVM::LLVMVoidType>(),
+      llvm::to_vector(kernel.front().getArgumentTypes()));
+  auto function = LLVM::LLVMFuncOp::create(
+      builder, kernel.getLoc(), kernel.getExportedName(layout.getAbi()), type,
+      LLVM::Linkage::External, /*dsoLocal=*/false, LLVM::CConv::AMDGPU_KERNEL,
+      /*comdat=*/{}, llvm::to_vector(kernel->getDiscardableAttrs()));
+  function.setAllArgAttrs(arguments.getAttributes());
+  function.setVisibility_(LLVM::Visibility::Protected);
+  function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
+                    builder.getUnitAttr());
+  getKABIDialect(kernel).getAbiAttrHelper().setAttr(
+      function,
+      KernelAbiAttr::get(builder.getContext(), kernel.getSymNameAttr(),
+                         kernel.getSignature(), layout));
+  function.getBody().takeBody(kernel.getBody());
+  return function;
+}
+
+namespace {
+struct ConvertToLLVM : kabi::impl::ConvertToLLVMPassBase<ConvertToLLVM> {
+  void runOnOperation() override {
+    if (getTarget(getOperation()) && failed(run(getOperation())))
+      signalPassFailure();
+  }
+
+  LogicalResult run(gpu::GPUModuleOp module) {
+    TargetAttr target = getTarget(module);
+    if (failed(expandAccesses(module)))
+      return failure();
+    UseAnalysis analysis(module);
+    auto kernels = llvm::to_vector(module.getOps<KernelOp>());
+    SmallVector<KernelUses> uses = analysis.get(kernels);
+
+    SmallVector<OwningOpRef<LLVM::LLVMFuncOp>> functions(kernels.size());
+    auto lower = [&](size_t i) {
+      FailureOr<LLVM::LLVMFuncOp> function =
+          lowerKernel(kernels[i], target, uses[i]);
+      if (succeeded(function))
+        functions[i] = *function;
+      return LogicalResult(function);
+    };
+    if (failed(
+            failableParallelForEachN(&getContext(), 0, kernels.size(), lower)))
+      return failure();
+
+    for (auto [kernel, function] : llvm::zip_equal(kernels, functions)) {
+      StringAttr name = function->getSymNameAttr();
+      if (name != kernel.getSymNameAttr() && analysis.getSymbols().lookup(name))
+        return kernel.emitError()
+               << "the kernel's exported name, " << name << ", is taken";
+    }
+    for (auto [kernel, function] : llvm::zip_equal(kernels, functions)) {
+      OpBuilder(kernel).insert(function.release());
+      kernel.erase();
+    }
+    return lowerImplicitOps(module, target);
+  }
+};
+} // namespace

@@ -1,0 +1,249 @@
+//===- Raise.cpp - From functions to kabi kernels -------------------------===//
+
+#include "kabi/Conversion/Passes.h"
+#include "kabi/Dialect/Builders.h"
+#include "kabi/Dialect/TypeLayout.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace kabi {
+#define GEN_PASS_DEF_RAISEPASS
+#include "kabi/Conversion/Passes.h.inc"
+} // namespace kabi
+
+using namespace mlir;
+using namespace kabi;
+using LLVM::LLVMDialect;
+using ROCDL::ROCDLDialect;
+
+static bool hasKernelConvention(Operation *op) {
+  auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
+  return function && function.getCConv() == LLVM::CConv::AMDGPU_KERNEL;
+}
+
+static bool hasKernelMark(Operation *op) {
+  return op->hasAttr(gpu::GPUDialect::getKernelFuncAttrName()) ||
+         op->hasAttr(ROCDLDialect::KernelAttrHelper::getNameStr());
+}
+
+bool kabi::isSourceKernel(Operation *op) {
+  auto function = dyn_cast<FunctionOpInterface>(op);
+  return function && !isa<KernelOp>(op) && !function.isExternal() &&
+         !op->hasAttr(KABIDialect::AbiAttrHelper::getNameStr()) &&
+         (hasKernelMark(op) || hasKernelConvention(op));
+}
+
+static ArgumentAttr raiseArgument(FunctionOpInterface function,
+                                  unsigned index) {
+  BlockArgument value = function.getArgument(index);
+  NamedAttrList attrs(function.getArgAttrs(index));
+  Attribute contents = attrs.erase(LLVMDialect::getByRefAttrName());
+  if (!contents)
+    contents = attrs.erase(LLVMDialect::getByValAttrName());
+  // The layout decides what is preloaded.
+  attrs.erase(LLVMDialect::getInRegAttrName());
+
+  auto emitArgumentError = [&] {
+    Location loc =
+        isa<UnknownLoc>(value.getLoc()) ? function.getLoc() : value.getLoc();
+    return emitError(loc) << "argument " << index << " of kernel '"
+                          << function.getName() << "': ";
+  };
+  Type type = value.getType();
+  std::optional<uint64_t> align;
+  if (contents) {
+    auto pointer = dyn_cast<LLVM::LLVMPointerType>(type);
+    unsigned otherSpace =
+        function.getArgAttr(index, LLVMDialect::getByValAttrName())
+            ? PrivateSpace
+            : ConstantSpace;
+    if (!pointer || !isa<TypeAttr>(contents) ||
+        !llvm::is_contained({unsigned(FlatSpace), otherSpace},
+                            pointer.getAddressSpace())) {
+      emitArgumentError() << "needs a pointer in address space 0 or "
+                          << otherSpace << ", not " << type;
+      return {};
+    }
+    type = cast<TypeAttr>(contents).getValue();
+    if (auto given = dyn_cast_or_null<IntegerAttr>(
+            attrs.erase(LLVMDialect::getAlignAttrName())))
+      align = given.getValue().getLimitedValue();
+  }
+  auto name = dyn_cast<NameLoc>(value.getLoc());
+  return ArgumentAttr::getChecked(
+      emitArgumentError, function.getContext(),
+      name ? name.getName() : StringAttr(), type, bool(contents), align,
+      attrs.empty() ? DictionaryAttr()
+                    : attrs.getDictionary(function.getContext()));
+}
+
+/// Returns what stands for the block argument `value` in the kernel.
+static Value readArgument(OpBuilder &builder, BlockArgument value,
+                          ArgumentAttr argument, bool isByVal) {
+  Location loc = value.getLoc();
+  Type type = argument.getType();
+  if (!argument.getByRef())
+    return ArgOp::create(builder, loc, type, value.getArgNumber());
+
+  Value ref = ByRefOp::create(builder, loc, builder.getType<RefType>(type),
+                              value.getArgNumber());
+  Value address = AddressOp::create(
+      builder, loc, builder.getType<LLVM::LLVMPointerType>(ConstantSpace), ref,
+      ValueRange(), ArrayRef<int64_t>());
+  if (isByVal) {
+    Value copy = LLVM::AllocaOp::create(
+        builder, loc, builder.getType<LLVM::LLVMPointerType>(PrivateSpace),
+        type, createInteger(builder, loc, 32, 1), argument.getByteAlignment());
+    LLVM::MemcpyOp::create(
+        builder, loc, copy, address,
+        createInteger(builder, loc, 64, argument.getByteSize()), false);
+    address = copy;
+  }
+  return castPointer(
+      builder, loc, address,
+      cast<LLVM::LLVMPointerType>(value.getType()).getAddressSpace());
+}
+
+static LogicalResult raiseAttributions(OpBuilder &builder,
+                                       gpu::GPUFuncOp function,
+                                       SymbolTable &symbols) {
+  StringAttr alignName = builder.getStringAttr(LLVMDialect::getAlignAttrName());
+  for (BlockArgument memory :
+       function.front().getArguments().drop_front(function.getNumArguments())) {
+    auto type = dyn_cast<MemRefType>(memory.getType());
+    if (!type || !type.hasStaticShape())
+      return function.emitError("an attribution needs a static shape, unlike ")
+             << memory.getType();
+  }
+  for (auto [i, memory] :
+       llvm::enumerate(function.getWorkgroupAttributions())) {
+    OpBuilder detached(builder.getContext());
+    auto global = memref::GlobalOp::create(
+        detached, memory.getLoc(),
+        ("__wg_" + function.getName() + "_" + Twine(i)).str(),
+        builder.getStringAttr("private"), cast<MemRefType>(memory.getType()),
+        builder.getUnitAttr(), /*constant=*/false,
+        dyn_cast_or_null<IntegerAttr>(
+            function.getWorkgroupAttributionAttr(i, alignName)));
+    StringAttr name = symbols.insert(global, function->getIterator());
+    Value(memory).replaceAllUsesWith(memref::GetGlobalOp::create(
+        builder, memory.getLoc(), memory.getType(), name));
+  }
+  for (auto [i, memory] : llvm::enumerate(function.getPrivateAttributions()))
+    Value(memory).replaceAllUsesWith(memref::AllocaOp::create(
+        builder, memory.getLoc(), cast<MemRefType>(memory.getType()),
+        dyn_cast_or_null<IntegerAttr>(
+            function.getPrivateAttributionAttr(i, alignName))));
+  return success();
+}
+
+/// Moves over the attributes that the lowered function is to have.
+static void raiseAttributes(FunctionOpInterface function, KernelOp kernel) {
+  NamedAttrList attrs(function->getAttrDictionary());
+  for (StringRef name :
+       {"CConv", "arg_attrs", "comdat", "function_type", "gpu.kernel",
+        "linkage", "private_attrib_attrs", "res_attrs", "rocdl.kernel",
+        "sym_name", "sym_visibility", "unnamed_addr", "visibility_",
+        "workgroup_attrib_attrs", "workgroup_attributions"})
+    attrs.erase(name);
+  if (isa<gpu::GPUFuncOp>(*function))
+    for (StringRef name :
+         {"known_block_size", "known_cluster_size", "known_grid_size"})
+      if (Attribute sizes = attrs.erase(name))
+        attrs.set(("gpu." + name).str(), sizes);
+  if (auto cap = dyn_cast_or_null<IntegerAttr>(
+          attrs.erase(kernel.getMaxPreloadAttrName())))
+    kernel.setMaxPreload(cap.getValue().getLimitedValue(INT32_MAX));
+  kernel->setDiscardableAttrs(attrs.getDictionary(kernel.getContext()));
+  kernel.setVisibility(SymbolTable::getSymbolVisibility(function));
+
+  // The calling convention alone promises less than `rocdl.kernel` does.
+  if (hasKernelMark(function))
+    return;
+  Builder builder(kernel);
+  if (!kernel.getPassthrough("uniform-work-group-size") &&
+      !attrs.get(ROCDLDialect::getUniformWorkGroupSizeAttrName()))
+    kernel->setAttr(ROCDLDialect::getUniformWorkGroupSizeAttrName(),
+                    builder.getBoolAttr(false));
+  StringRef flatSize = ROCDLDialect::FlatWorkGroupSizeAttrHelper::getNameStr();
+  if (!kernel.getPassthrough("amdgpu-flat-work-group-size") &&
+      !attrs.get(flatSize))
+    kernel->setAttr(flatSize, builder.getStringAttr("1,1024"));
+}
+
+static LogicalResult raiseKernel(FunctionOpInterface function,
+                                 SymbolTable &symbols) {
+  auto llvmFunction = dyn_cast<LLVM::LLVMFuncOp>(*function);
+  if (function.getNumResults() || (llvmFunction && llvmFunction.isVarArg()))
+    return function.emitError("a kernel has no results, and is not variadic");
+  SmallVector<Attribute> signature;
+  for (unsigned i = 0, e = function.getNumArguments(); i < e; ++i)
+    if (!signature.emplace_back(raiseArgument(function, i)))
+      return failure();
+
+  Block &entry = function.front();
+  auto builder = OpBuilder::atBlockBegin(&entry);
+  for (auto [index, argument] : llvm::enumerate(signature)) {
+    BlockArgument value = entry.getArgument(index);
+    if (!value.use_empty())
+      value.replaceAllUsesWith(readArgument(
+          builder, value, cast<ArgumentAttr>(argument),
+          bool(function.getArgAttr(index, LLVMDialect::getByValAttrName()))));
+  }
+  if (auto gpuFunction = dyn_cast<gpu::GPUFuncOp>(*function))
+    if (failed(raiseAttributions(builder, gpuFunction, symbols)))
+      return failure();
+  entry.eraseArguments(0, entry.getNumArguments());
+
+  builder.clearInsertionPoint();
+  auto kernel = KernelOp::create(builder, function.getLoc(), function.getName(),
+                                 signature);
+  raiseAttributes(function, kernel);
+  kernel.getBody().takeBody(function.getFunctionBody());
+  for (Block &block : kernel.getBody()) {
+    Operation *terminator = block.getTerminator();
+    if (!isa<gpu::ReturnOp>(terminator) &&
+        !terminator->hasTrait<OpTrait::ReturnLike>())
+      continue;
+    builder.setInsertionPoint(terminator);
+    ReturnOp::create(builder, terminator->getLoc());
+    terminator->erase();
+  }
+  Block::iterator position = std::next(function->getIterator());
+  symbols.erase(function);
+  symbols.insert(kernel, position);
+  return success();
+}
+
+static LogicalResult raiseKernels(gpu::GPUModuleOp module) {
+  // Upstream expands this reduction only in a gpu.func, to which it adds
+  // memory.
+  if (module.walk([](gpu::AllReduceOp) { return WalkResult::interrupt(); })
+          .wasInterrupted()) {
+    RewritePatternSet patterns(module.getContext());
+    populateGpuAllReducePatterns(patterns);
+    if (failed(applyPatternsGreedily(module, std::move(patterns))))
+      return failure();
+  }
+  SymbolTable symbols(module);
+  for (Operation &op : llvm::make_early_inc_range(module.getOps()))
+    if (isSourceKernel(&op) &&
+        failed(raiseKernel(cast<FunctionOpInterface>(op), symbols)))
+      return failure();
+  return success();
+}
+
+namespace {
+struct Raise : kabi::impl::RaisePassBase<Raise> {
+  void runOnOperation() override {
+    for (auto module : getOperation().getOps<gpu::GPUModuleOp>())
+      if ((getTarget(module) || !module.getTargets()) &&
+          failed(raiseKernels(module)))
+        return signalPassFailure();
+  }
+};
+} // namespace
