@@ -1,0 +1,75 @@
+//===- Backend.h - Running LLVM for one target ------------------*- C++ -*-===//
+
+#ifndef KABI_TARGET_BACKEND_H
+#define KABI_TARGET_BACKEND_H
+
+#include "kabi/Dialect/Implicit.h"
+#include "llvm/IR/Module.h"
+
+#include <memory>
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace kabi {
+
+/// Runs `work` with an LLVM context of its own. LLVM's diagnostics, its fatal
+/// errors and its crashes become diagnostics at `loc`, and failure; the process
+/// lives on. Nothing that belongs to the context may outlive the call.
+llvm::LogicalResult withLLVMContext(
+    mlir::Location loc,
+    llvm::function_ref<llvm::LogicalResult(llvm::LLVMContext &)> work);
+
+/// Runs LLVM's verifier, and reports what it finds at `loc`.
+llvm::LogicalResult verifyLLVM(const llvm::Module &module, mlir::Location loc);
+
+/// Returns null after a diagnostic. A lazy module refers to `bitcode`.
+std::unique_ptr<llvm::Module> readBitcode(llvm::StringRef bitcode,
+                                          llvm::LLVMContext &context,
+                                          mlir::Location loc,
+                                          bool lazy = false);
+std::string writeBitcode(const llvm::Module &module);
+
+/// The LLVM attribute of an imported body that is worth optimising once more
+/// when it is back in its kernel.
+inline constexpr llvm::StringLiteral reoptimizeName = "kabi-reoptimize";
+
+bool isKernel(const llvm::Function &function);
+
+/// The code object version that `module` says it was written for, if it says.
+std::optional<unsigned> getCodeObjectVersion(const llvm::Module &module);
+void setCodeObjectVersion(llvm::Module &module, unsigned version);
+
+/// The wave size that `function` says it was written for, if it says.
+std::optional<unsigned> getWaveSize(const llvm::Function &function);
+
+/// Gives the functions of `module` the processor and features of `target`, and
+/// makes all but the kernels internal. Fails for code that depends on another
+/// wave size.
+llvm::LogicalResult retarget(llvm::Module &module, TargetAttr target,
+                             mlir::Location loc);
+
+/// One thread's optimiser and code generator.
+class Backend {
+public:
+  explicit Backend(TargetAttr target);
+  ~Backend();
+
+  /// Runs the pipeline of `clang -O3`. If hidden fields have left their stock
+  /// offsets, the pass that knows them by offset is left out.
+  void optimize(llvm::Module &module, bool hasMovedHiddenFields = false);
+
+  /// Runs a pipeline given as text, as `opt -passes=` does.
+  void runPasses(llvm::Module &module, llvm::StringRef pipeline);
+
+  std::string emitObject(llvm::Module &module);
+  std::string emitAssembly(llvm::Module &module);
+
+private:
+  std::unique_ptr<llvm::TargetMachine> machine;
+};
+
+} // namespace kabi
+
+#endif // KABI_TARGET_BACKEND_H

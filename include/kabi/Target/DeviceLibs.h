@@ -1,0 +1,25 @@
+//===- DeviceLibs.h - Linking ROCm's device libraries -----------*- C++ -*-===//
+
+#ifndef KABI_TARGET_DEVICELIBS_H
+#define KABI_TARGET_DEVICELIBS_H
+
+#include "kabi/Dialect/KABIDialect.h"
+#include "llvm/IR/Module.h"
+
+namespace kabi {
+
+/// Defines as many of the functions that `module` declares as the target's
+/// `link` files and the device libraries can. `module` says which code object
+/// version it is for. Declarations that nothing uses count only `evenIfUnused`.
+llvm::LogicalResult linkDeviceLibs(llvm::Module &module, TargetAttr target,
+                                   mlir::Location loc,
+                                   bool evenIfUnused = false);
+
+/// Reports that `name` is defined nowhere, and where it was looked for.
+mlir::InFlightDiagnostic emitUndefinedFunction(mlir::Location loc,
+                                               llvm::StringRef name,
+                                               TargetAttr target);
+
+} // namespace kabi
+
+#endif // KABI_TARGET_DEVICELIBS_H

@@ -1,0 +1,23 @@
+//===- Lld.h - Running the linker -------------------------------*- C++ -*-===//
+
+#ifndef KABI_TARGET_LLD_H
+#define KABI_TARGET_LLD_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+namespace kabi {
+
+/// Runs ld.lld with `arguments`; the error is what it printed. It may keep
+/// files in `scratchFolder`.
+///
+/// A binary links one of two definitions. lld resets the `cl::opt`s of its
+/// process, so it runs in the process where kabi has an LLVM of its own, and is
+/// spawned where kabi shares a host's.
+llvm::Error runLld(llvm::ArrayRef<std::string> arguments,
+                   llvm::StringRef scratchFolder);
+
+} // namespace kabi
+
+#endif // KABI_TARGET_LLD_H

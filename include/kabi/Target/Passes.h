@@ -1,0 +1,17 @@
+//===- Passes.h - Targets, libraries and code objects -----------*- C++ -*-===//
+
+#ifndef KABI_TARGET_PASSES_H
+#define KABI_TARGET_PASSES_H
+
+#include "kabi/Dialect/KABIOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace kabi {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "kabi/Target/Passes.h.inc"
+
+} // namespace kabi
+
+#endif // KABI_TARGET_PASSES_H

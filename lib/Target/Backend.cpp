@@ -1,0 +1,103 @@
+//===- Backend.cpp - Running LLVM for one target --------------------------===//
+
+#include "kabi/Target/Backend.h"
+
+#include "kabi/Conversion/Passes.h"
+#include "kabi/Dialect/TypeLayout.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+
+#include <mutex>
+
+using namespace llvm;
+using namespace kabi;
+
+Backend::Backend(TargetAttr target) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTarget();
+    LLVMInitializeAMDGPUTargetMC();
+    LLVMInitializeAMDGPUAsmPrinter();
+    LLVMInitializeAMDGPUAsmParser();
+  });
+  Triple triple(targetTriple);
+  std::string error;
+  Chip chip = target.getChipInfo();
+  machine.reset(TargetRegistry::lookupTarget(triple, error)
+                    ->createTargetMachine(triple, chip.processor, chip.features,
+                                          TargetOptions(), Reloc::PIC_,
+                                          std::nullopt,
+                                          CodeGenOptLevel::Aggressive));
+}
+
+Backend::~Backend() = default;
+
+static void
+runPipeline(Module &module, TargetMachine &machine, bool hasMovedHiddenFields,
+            function_ref<void(PassBuilder &, ModulePassManager &)> build) {
+  PassInstrumentationCallbacks callbacks;
+  callbacks.registerShouldRunOptionalPassCallback(
+      [&](StringRef pass, const Any &unit) {
+        if (pass == "AMDGPULowerKernelAttributesPass")
+          return !hasMovedHiddenFields;
+        return pass != "AMDGPUPromoteKernelArgumentsPass" ||
+               !any_cast<const Function *>(unit)->hasFnAttribute(keepFlatName);
+      });
+  PipelineTuningOptions tuning;
+  tuning.SLPVectorization = true;
+  PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+
+  ModulePassManager passes;
+  build(builder, passes);
+  passes.run(module, modules);
+}
+
+void Backend::optimize(Module &module, bool hasMovedHiddenFields) {
+  runPipeline(module, *machine, hasMovedHiddenFields,
+              [](PassBuilder &builder, ModulePassManager &passes) {
+                passes = builder.buildPerModuleDefaultPipeline(
+                    OptimizationLevel::O3);
+              });
+}
+
+void Backend::runPasses(Module &module, StringRef pipeline) {
+  runPipeline(module, *machine, false,
+              [&](PassBuilder &builder, ModulePassManager &passes) {
+                cantFail(builder.parsePassPipeline(passes, pipeline));
+              });
+}
+
+static std::string emitFile(Module &module, TargetMachine &machine,
+                            CodeGenFileType type) {
+  machine.Options.MCOptions.AsmVerbose = type == CodeGenFileType::AssemblyFile;
+  SmallString<0> bytes;
+  {
+    raw_svector_ostream stream(bytes);
+    legacy::PassManager passes;
+    passes.add(new TargetLibraryInfoWrapperPass(module.getTargetTriple()));
+    machine.addPassesToEmitFile(passes, stream, nullptr, type);
+    passes.run(module);
+  }
+  return std::string(bytes);
+}
+
+std::string Backend::emitObject(Module &module) {
+  return emitFile(module, *machine, CodeGenFileType::ObjectFile);
+}
+
+std::string Backend::emitAssembly(Module &module) {
+  return emitFile(module, *machine, CodeGenFileType::AssemblyFile);
+}

@@ -1,0 +1,45 @@
+kabi_add_mlir_library(KABITarget
+  Backend.cpp
+  DeviceLibs.cpp
+  Emit.cpp
+  Guard.cpp
+  LaunchPlan.cpp
+  LinkDeviceLibs.cpp
+  LLVMUses.cpp
+  Metadata.cpp
+  Modules.cpp
+  Notes.cpp
+  Partition.cpp
+  Serialize.cpp
+  Splice.cpp
+  Translate.cpp
+  Units.cpp
+  LINK KABIConversion KABIObject KABIRuntime)
+set_source_files_properties(DeviceLibs.cpp PROPERTIES
+  COMPILE_DEFINITIONS KABI_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
+
+# A binary that uses KABITarget lists one of the following after it.
+
+kabi_add_library(KABISpawnedLld LldSpawned.cpp LINK KABISharedLLVM)
+target_compile_definitions(KABISpawnedLld PRIVATE
+  KABI_LLD_PATH="${LLVM_TOOLS_BINARY_DIR}/ld.lld")
+
+# lld initialises every backend, and names Polly, for link-time optimisation,
+# which kabi never asks of it. Empty definitions keep them out of the binary.
+function(kabi_add_static_lld name)
+  set(unused ${LLVM_TARGETS_TO_BUILD})
+  list(REMOVE_ITEM unused AMDGPU ${ARGN})
+  set(stubs "void getPollyPluginInfo() {}\n")
+  foreach(backend IN LISTS unused)
+    foreach(part TargetInfo Target TargetMC AsmPrinter AsmParser)
+      string(APPEND stubs "extern \"C\" void LLVMInitialize${backend}${part}() {}\n")
+    endforeach()
+  endforeach()
+  file(CONFIGURE OUTPUT ${name}/UnusedBackends.inc CONTENT "${stubs}")
+  kabi_add_library(${name} LldInProcess.cpp LINK KABIStaticLLVM)
+  target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name})
+endfunction()
+
+kabi_add_static_lld(KABIStaticLld)
+# For binaries that also run kernels on the CPU.
+kabi_add_static_lld(KABIStaticLldWithHost ${LLVM_NATIVE_ARCH})

@@ -1,0 +1,149 @@
+//===- DeviceLibs.cpp - Linking ROCm's device libraries -------------------===//
+
+#include "kabi/Target/DeviceLibs.h"
+
+#include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Target/Backend.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Process.h"
+
+using namespace llvm;
+using namespace kabi;
+
+static SmallVector<std::string> getCandidateFolders(TargetAttr target) {
+  if (!target.getDeviceLibs().empty())
+    return {target.getDeviceLibs().str()};
+  SmallVector<std::string> folders;
+  if (std::optional<std::string> rocm = sys::Process::GetEnv("ROCM_PATH"))
+    folders.push_back(*rocm + "/amdgcn/bitcode");
+  folders.push_back("/opt/rocm/amdgcn/bitcode");
+  folders.push_back("/usr/lib/" KABI_LIBRARY_ARCHITECTURE "/amdgcn/bitcode");
+  return folders;
+}
+
+static std::optional<std::string> findFolder(TargetAttr target) {
+  for (const std::string &folder : getCandidateFolders(target))
+    if (sys::fs::exists(folder + "/ocml.bc"))
+      return folder;
+  return std::nullopt;
+}
+
+/// Opening a library takes milliseconds, so a name is sought only where it can
+/// be.
+static SmallVector<StringRef, 2> getLibrariesFor(StringRef function) {
+  if (function.starts_with("__ocml_"))
+    return {"ocml.bc"};
+  if (function.starts_with("__ockl_"))
+    return {"ockl.bc"};
+  return {"opencl.bc", "hip.bc"};
+}
+
+mlir::InFlightDiagnostic kabi::emitUndefinedFunction(mlir::Location loc,
+                                                     StringRef name,
+                                                     TargetAttr target) {
+  mlir::InFlightDiagnostic error = mlir::emitError(loc)
+                                   << "undefined function '" << name << "': ";
+  if (std::optional<std::string> folder = findFolder(target))
+    error << "it is not in the input, nor in the device libraries in "
+          << *folder;
+  else
+    error << "it is not in the input, and there is no device library (ocml.bc) "
+             "in "
+          << join(getCandidateFolders(target), " or ");
+  return error;
+}
+
+static LogicalResult linkFile(Module &module, const std::string &path,
+                              mlir::Location loc) {
+  auto file = MemoryBuffer::getFile(path);
+  if (!file)
+    return mlir::emitError(loc) << "cannot read the device library " << path
+                                << ": " << file.getError().message();
+  auto fileLoc = mlir::FileLineColLoc::get(loc.getContext(), path, 0, 0);
+  std::unique_ptr<Module> library = readBitcode(
+      (*file)->getBuffer(), module.getContext(), fileLoc, /*lazy=*/true);
+  if (!library)
+    return failure();
+  if (!library->getTargetTriple().isAMDGCN())
+    return mlir::emitError(fileLoc)
+           << "the library is for " << library->getTargetTriple().str();
+  library->setTargetTriple(module.getTargetTriple());
+  setCodeObjectVersion(*library, *getCodeObjectVersion(module));
+  // The library is written in OpenCL, which the kernels need not be.
+  for (StringRef name : {"opencl.ocl.version", "llvm.ident"})
+    if (NamedMDNode *node = library->getNamedMetadata(name))
+      library->eraseNamedMetadata(node);
+
+  auto adopt = [](Module &linked, const StringSet<> &names) {
+    for (GlobalVariable &table : linked.globals()) {
+      if (!names.contains(table.getName()) || table.isDeclaration() ||
+          table.hasLocalLinkage() || table.getAddressSpace() == LocalSpace)
+        continue;
+      // Several units may link one table, of which lld then keeps one.
+      table.setLinkage(GlobalValue::LinkOnceODRLinkage);
+      table.setVisibility(GlobalValue::HiddenVisibility);
+      table.setComdat(linked.getOrInsertComdat(table.getName()));
+    }
+  };
+  return failure(Linker::linkModules(module, std::move(library),
+                                     Linker::LinkOnlyNeeded, adopt));
+}
+
+/// The libraries ask how they are compiled through constants. ROCm has a file
+/// for each value, but an older ROCm has none for a newer chip.
+static void defineControlConstants(Module &module, TargetAttr target) {
+  Chip chip = target.getChipInfo();
+  unsigned waveSize = target.getWaveSize().value_or(chip.defaultWaveSize);
+  const std::pair<StringRef, unsigned> constants[] = {
+      {"__oclc_ABI_version", 100 * *getCodeObjectVersion(module)},
+      {"__oclc_ISA_version", chip.isaVersion},
+      {"__oclc_correctly_rounded_sqrt32", 1},
+      {"__oclc_daz_opt", 0},
+      {"__oclc_finite_only_opt", 0},
+      {"__oclc_unsafe_math_opt", 0},
+      {"__oclc_wavefrontsize64", waveSize == 64},
+      {"__oclc_wavefrontsize_log2", Log2_32(waveSize)}};
+  for (auto [name, value] : constants) {
+    GlobalVariable *global = module.getNamedGlobal(name);
+    if (!global || !global->isDeclaration() ||
+        !global->getValueType()->isIntegerTy())
+      continue;
+    global->setInitializer(ConstantInt::get(global->getValueType(), value));
+    global->setConstant(true);
+    global->setLinkage(GlobalValue::InternalLinkage);
+  }
+}
+
+LogicalResult kabi::linkDeviceLibs(Module &module, TargetAttr target,
+                                   mlir::Location loc, bool evenIfUnused) {
+  StringSet<> sought;
+  // What one library brings in may need another.
+  while (true) {
+    SmallSetVector<StringRef, 4> libraries;
+    for (Function &function : module)
+      if (function.isDeclaration() && !function.isIntrinsic() &&
+          (evenIfUnused || !function.use_empty()) &&
+          sought.insert(function.getName()).second)
+        libraries.insert_range(getLibrariesFor(function.getName()));
+    if (libraries.empty())
+      break;
+
+    for (mlir::StringAttr path : target.getLink())
+      if (failed(linkFile(module, path.str(), loc)))
+        return failure();
+    std::optional<std::string> folder = findFolder(target);
+    for (StringRef library : libraries) {
+      std::string path = folder.value_or("") + "/" + library.str();
+      if (folder && sys::fs::exists(path) &&
+          failed(linkFile(module, path, loc)))
+        return failure();
+    }
+  }
+  defineControlConstants(module, target);
+  return success();
+}

@@ -1,0 +1,169 @@
+//===- LLVMUses.cpp - Implicit arguments in LLVM IR -----------------------===//
+
+#include "kabi/Target/LLVMUses.h"
+
+#include "kabi/Analysis/Uses.h"
+#include "kabi/Target/Backend.h"
+#include "llvm/Analysis/CaptureTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+
+using namespace llvm;
+using namespace kabi;
+
+BlockFormat kabi::getBlockFormat(const Module &module) {
+  return {*getCodeObjectVersion(module),
+          module.getNamedMetadata("llvm.printf.fmts") != nullptr};
+}
+
+/// Calls `visit` on each load through `block` that reads within one hidden
+/// field. Returns whether `block` has no other use.
+static bool
+visitHiddenLoads(Instruction &block, BlockFormat format,
+                 function_ref<void(LoadInst &, ImplicitPiece)> visit) {
+  const DataLayout &dataLayout = block.getDataLayout();
+  bool areAllKnown = true;
+  SmallVector<std::pair<Value *, int64_t>> pointers = {{&block, 0}};
+  while (!pointers.empty()) {
+    auto [pointer, offset] = pointers.pop_back_val();
+    for (User *user : to_vector(pointer->users())) {
+      APInt step(64, 0);
+      auto *gep = dyn_cast<GetElementPtrInst>(user);
+      if (gep && gep->accumulateConstantOffset(dataLayout, step) &&
+          step.isSignedIntN(32)) {
+        pointers.emplace_back(gep, offset + step.getSExtValue());
+        continue;
+      }
+      auto *load = dyn_cast<LoadInst>(user);
+      auto pieces = getImplicitPieces(
+          Implicit::BlockPtr, offset,
+          load ? dataLayout.getTypeStoreSize(load->getType()).getKnownMinValue()
+               : 0,
+          format);
+      if (pieces.size() == 1)
+        visit(*load, pieces.front());
+      else
+        areAllKnown = false;
+    }
+  }
+  return areAllKnown;
+}
+
+static Uses getCastUses(const AddrSpaceCastOperator &cast) {
+  unsigned from = cast.getSrcAddressSpace();
+  if (from != PrivateSpace && from != LocalSpace)
+    return Uses::None;
+  Uses uses = from == PrivateSpace ? Uses::FlatScratch : Uses::None;
+  if (isa<Constant>(cast) || !cast.getType()->isPointerTy() ||
+      PointerMayBeCaptured(&cast, /*ReturnCaptures=*/true))
+    uses |= Uses::LocalAddress;
+  return uses;
+}
+
+static Uses getConstantUses(const Constant &root, bool isInKernel,
+                            SmallPtrSetImpl<const Constant *> &seen) {
+  Uses uses = Uses::None;
+  SmallVector<const Constant *> worklist = {&root};
+  while (!worklist.empty()) {
+    const Constant *constant = worklist.pop_back_val();
+    if (isa<ConstantData, BlockAddress>(constant) ||
+        !seen.insert(constant).second)
+      continue;
+    if (const auto *global = dyn_cast<GlobalValue>(constant)) {
+      if (global->getAddressSpace() != LocalSpace)
+        continue;
+      if (!isInKernel)
+        uses |= Uses::LdsKernelId;
+      if (global->getDataLayout()
+              .getTypeAllocSize(global->getValueType())
+              .isZero())
+        uses |= Uses::DynamicLds;
+      continue;
+    }
+    if (const auto *cast = dyn_cast<AddrSpaceCastOperator>(constant))
+      uses |= getCastUses(*cast);
+    for (const Value *operand : constant->operands())
+      worklist.push_back(llvm::cast<Constant>(operand));
+  }
+  return uses;
+}
+
+UseSummarizer::Scan UseSummarizer::scan(Function &function) const {
+  Scan result;
+  Uses &uses = result.uses;
+  SmallPtrSet<const Constant *, 16> seen;
+  for (Instruction &instruction : instructions(function)) {
+    for (Value *operand : instruction.operands())
+      if (auto *constant = dyn_cast<Constant>(operand);
+          constant && !isa<ConstantData, Function>(constant))
+        uses |= getConstantUses(*constant, isKernel(function), seen);
+    if (isa<AllocaInst>(instruction))
+      uses |= Uses::Stack;
+    if (auto *cast = dyn_cast<AddrSpaceCastOperator>(&instruction))
+      uses |= getCastUses(*cast);
+
+    auto *call = dyn_cast<CallBase>(&instruction);
+    if (!call)
+      continue;
+    Function *callee = call->getCalledFunction();
+    if (call->isInlineAsm()) {
+      uses |= Uses::LocalAddress;
+    } else if (call->getIntrinsicID() == Intrinsic::amdgcn_implicitarg_ptr) {
+      if (!visitHiddenLoads(*call, format,
+                            [&](LoadInst &, ImplicitPiece piece) {
+                              uses |= toUses(piece.field);
+                            }))
+        uses |= Uses::BlockPtr;
+    } else if (callee && callee->isIntrinsic()) {
+      uses |= getIntrinsicUses(callee->getName());
+    } else if (callee && !callee->isDeclaration()) {
+      result.callees.push_back(callee);
+    } else {
+      uses |= unknownUses;
+    }
+  }
+  if (format.hasPrintfFormats && hasAny(uses, Uses::BlockPtr))
+    uses |= Uses::PrintfBuffer;
+  return result;
+}
+
+Uses UseSummarizer::summarize(Function &function) {
+  Uses uses = Uses::None;
+  SmallSetVector<Function *, 8> reached;
+  reached.insert(&function);
+  for (size_t i = 0; i < reached.size(); ++i) {
+    auto [entry, isNew] = scans.try_emplace(reached[i]);
+    if (isNew)
+      entry->second = scan(*reached[i]);
+    uses |= entry->second.uses;
+    reached.insert_range(entry->second.callees);
+  }
+  return uses;
+}
+
+bool kabi::moveHiddenLoads(Module &module, const HiddenOffsets &offsets) {
+  Function *intrinsic = Intrinsic::getDeclarationIfExists(
+      &module, Intrinsic::amdgcn_implicitarg_ptr);
+  if (!intrinsic)
+    return false;
+  BlockFormat format = getBlockFormat(module);
+  SmallVector<std::tuple<LoadInst *, Instruction *, unsigned>> moves;
+  for (User *user : intrinsic->users()) {
+    auto *block = cast<Instruction>(user);
+    visitHiddenLoads(*block, format, [&](LoadInst &load, ImplicitPiece piece) {
+      std::optional<unsigned> offset = offsets[unsigned(piece.field)];
+      if (offset &&
+          offset != getStockOffset(piece.field, format.codeObjectVersion))
+        moves.emplace_back(&load, block, *offset + piece.offsetInField);
+    });
+  }
+  for (auto [load, block, offset] : moves) {
+    IRBuilder<> builder(load);
+    load->setOperand(
+        0, builder.CreateConstGEP1_64(builder.getInt8Ty(), block, offset));
+    load->setAlignment(commonAlignment(Align(8), offset));
+  }
+  return !moves.empty();
+}

@@ -1,0 +1,114 @@
+//===- Units.cpp - The parts of a module that compile apart ---------------===//
+
+#include "Units.h"
+
+#include "kabi/Target/Partition.h"
+#include "mlir/IR/Threading.h"
+
+using namespace mlir;
+using namespace kabi;
+
+KernelAbiAttr kabi::getKernelAbi(Operation *op) {
+  return getKABIDialect(op).getAbiAttrHelper().getAttr(op);
+}
+
+Location Unit::getLoc() const {
+  auto kernels = llvm::filter_to_vector(ops, getKernelAbi);
+  return kernels.size() == 1 ? kernels.front()->getLoc() : module->getLoc();
+}
+
+static FailureOr<HiddenOffsets> getHiddenOffsets(gpu::GPUModuleOp module) {
+  HiddenOffsets offsets;
+  for (Operation &op : module.getOps()) {
+    KernelAbiAttr abi = getKernelAbi(&op);
+    std::optional<uint32_t> block =
+        abi ? abi.getLayout().getBlock() : std::nullopt;
+    if (!block)
+      continue;
+    for (SlotAttr slot : abi.getLayout().getSlots()) {
+      if (!slot.getField() || slot.getOffset() < *block)
+        continue;
+      std::optional<unsigned> &offset = offsets[unsigned(*slot.getField())];
+      if (offset && *offset != slot.getOffset() - *block)
+        return op.emitError()
+               << "the kernels of a module must agree on where "
+               << stringifyImplicit(*slot.getField()) << " lies in the block";
+      offset = slot.getOffset() - *block;
+    }
+  }
+  return offsets;
+}
+
+static SymbolNode::Kind getKind(Operation *op) {
+  if (auto bitcode = dyn_cast<BitcodeOp>(op))
+    return bitcode.getBodies() ? SymbolNode::Unit : SymbolNode::Copyable;
+  if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
+    return getKernelAbi(op)         ? SymbolNode::Exported
+           : function.getNoInline() ? SymbolNode::Unique
+                                    : SymbolNode::Copyable;
+  if (auto global = dyn_cast<LLVM::GlobalOp>(op)) {
+    // Each kernel has its own LDS anyway.
+    if (global.getAddrSpace() == LocalSpace)
+      return SymbolNode::Copyable;
+    if (llvm::is_contained({LLVM::Linkage::Internal, LLVM::Linkage::Private},
+                           global.getLinkage()))
+      return SymbolNode::Unique;
+  }
+  return isa<LLVM::ComdatOp>(op) ? SymbolNode::Copyable : SymbolNode::Exported;
+}
+
+LogicalResult kabi::collectUnits(gpu::GPUModuleOp module,
+                                 SmallVectorImpl<Unit> &units) {
+  FailureOr<HiddenOffsets> hiddenOffsets = getHiddenOffsets(module);
+  if (failed(hiddenOffsets))
+    return failure();
+  auto ops = llvm::to_vector(llvm::make_pointer_range(module.getOps()));
+  DenseMap<StringAttr, unsigned> positions;
+  std::atomic<bool> keepWhole =
+      module->hasAttr(LLVM::LLVMDialect::getModuleLevelAsmAttrName());
+  for (auto [position, op] : llvm::enumerate(ops)) {
+    if (isa<KernelOp>(op))
+      return op->emitOpError("is not lowered; run kabi-convert-to-llvm first");
+    if (auto symbol = dyn_cast<SymbolOpInterface>(op))
+      positions[symbol.getNameAttr()] = position;
+    else
+      keepWhole = true;
+  }
+
+  SmallVector<SymbolNode, 0> nodes(ops.size());
+  parallelFor(module.getContext(), 0, ops.size(), [&](size_t i) {
+    SymbolNode &node = nodes[i];
+    node.kind = getKind(ops[i]);
+    // An instruction takes about this many bytes of bitcode.
+    auto bitcode = dyn_cast<BitcodeOp>(ops[i]);
+    node.weight = bitcode ? bitcode.getData().size() / 6 : kernelWeight;
+    ops[i]->walk([&](Operation *op) {
+      node.weight += !op->hasTrait<OpTrait::ConstantLike>();
+      if (op != ops[i] && !isa<SymbolUserOpInterface>(op))
+        return;
+      op->getAttrDictionary().walk([&](SymbolRefAttr name) {
+        auto found = positions.find(name.getRootReference());
+        if (found == positions.end())
+          return;
+        node.references.push_back(found->second);
+        if (isa<LLVM::CallOp>(op))
+          node.callees.push_back(found->second);
+        // The backend must see every function that a pointer may lead to.
+        else if (isa<LLVM::LLVMFuncOp>(ops[found->second]))
+          keepWhole = true;
+      });
+    });
+  });
+
+  if (!getTarget(module).getAllowRecursion())
+    if (std::optional<unsigned> node = findRecursion(nodes))
+      return emitError(ops[*node]->getLoc())
+             << "'" << SymbolTable::getSymbolName(ops[*node]).getValue() << "' "
+             << recursionMessage;
+  for (ArrayRef<unsigned> members : partitionSymbols(nodes, keepWhole))
+    units.push_back(
+        {module,
+         llvm::map_to_vector<0>(members, [&](unsigned i) { return ops[i]; }),
+         *hiddenOffsets});
+  return success();
+}

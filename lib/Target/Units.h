@@ -1,0 +1,36 @@
+//===- Units.h - The parts of a module that compile apart -------*- C++ -*-===//
+
+#ifndef KABI_LIB_TARGET_UNITS_H
+#define KABI_LIB_TARGET_UNITS_H
+
+#include "kabi/Dialect/KABIOps.h"
+#include "kabi/Target/Backend.h"
+#include "kabi/Target/LLVMUses.h"
+
+namespace kabi {
+
+struct Unit {
+  mlir::gpu::GPUModuleOp module;
+  /// Operations of that module, with all that they refer to.
+  llvm::SmallVector<mlir::Operation *, 0> ops;
+  /// Where the module's layouts put the hidden fields that callees read.
+  HiddenOffsets hiddenOffsets;
+
+  /// The location of its kernel if it has only one; otherwise the module's.
+  mlir::Location getLoc() const;
+};
+
+/// Returns the ABI of `op` if that is a lowered kernel; otherwise null.
+KernelAbiAttr getKernelAbi(mlir::Operation *op);
+
+/// Appends the units of a lowered module.
+llvm::LogicalResult collectUnits(mlir::gpu::GPUModuleOp module,
+                                 llvm::SmallVectorImpl<Unit> &units);
+
+/// Returns the optimised LLVM IR of `unit`, or null after a diagnostic.
+std::unique_ptr<llvm::Module> translateUnit(const Unit &unit, Backend &backend,
+                                            llvm::LLVMContext &context);
+
+} // namespace kabi
+
+#endif // KABI_LIB_TARGET_UNITS_H
