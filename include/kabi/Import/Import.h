@@ -1,0 +1,36 @@
+//===- Import.h - From LLVM IR to kabi kernels ------------------*- C++ -*-===//
+//
+// MLIR cannot hold all that LLVM IR says, so only the boundary of each kernel
+// is raised: its signature, and its reads of explicit and implicit arguments.
+// The rest stays LLVM IR, behind a call.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef KABI_IMPORT_IMPORT_H
+#define KABI_IMPORT_IMPORT_H
+
+#include "kabi/Dialect/KABIOps.h"
+#include "kabi/Target/Partition.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace kabi {
+
+struct ImportOptions {
+  TargetAttr target;
+  /// Use the input's code object version, if it has one, not the target's.
+  bool keepCodeObjectVersion = false;
+  /// Leave loaded pointers flat. The parameter attribute "kabi-keep-flat" says
+  /// so of one argument.
+  bool keepFlat = false;
+  ProgressCallback progress;
+};
+
+/// Reads LLVM IR, as bitcode or as text that ends in a NUL, links the device
+/// libraries that it needs, optimises it, and raises its kernels. Returns null
+/// after a diagnostic.
+mlir::OwningOpRef<mlir::gpu::GPUModuleOp>
+importLLVMIR(llvm::MemoryBufferRef input, const ImportOptions &options);
+
+} // namespace kabi
+
+#endif // KABI_IMPORT_IMPORT_H

@@ -1,0 +1,11 @@
+kabi_add_mlir_library(KABIImport
+  Body.cpp
+  Boundary.cpp
+  Extent.cpp
+  Import.cpp
+  Prepare.cpp
+  RaiseKernel.cpp
+  SourceSignature.cpp
+  Split.cpp
+  StackCopies.cpp
+  LINK KABITarget)
