@@ -1,0 +1,65 @@
+//===- Compiler.h - From a file's bytes to its output -----------*- C++ -*-===//
+//
+// The context needs `registerDialects`. Failures come with a diagnostic.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef KABI_COMPILER_COMPILER_H
+#define KABI_COMPILER_COMPILER_H
+
+#include "kabi/Compiler/Pipeline.h"
+#include "kabi/Target/Partition.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Support/Timing.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace kabi {
+
+struct CompileOptions {
+  TargetOptions target;
+  ProgressCallback progress;
+  /// If set, stages and passes are timed within it.
+  mlir::TimingScope *timing = nullptr;
+};
+
+enum class InputKind { Mlir, LLVM };
+
+/// Tells MLIR from LLVM IR by the magic number, by the extension of the
+/// buffer's name, or else by the first words of the text.
+InputKind getInputKind(llvm::MemoryBufferRef input);
+
+/// Reads MLIR or LLVM IR, as text or in binary. Kernels that are in no
+/// `gpu.module` are put in one. LLVM IR is optimised for the target as it is
+/// read; MLIR needs no options. Returns null on failure.
+mlir::OwningOpRef<mlir::ModuleOp> readModule(llvm::MemoryBufferRef input,
+                                             mlir::MLIRContext &context,
+                                             const CompileOptions &options);
+
+/// Runs the pipeline as far as `last`. A module with no kernel for kabi fails.
+llvm::LogicalResult runPipeline(mlir::ModuleOp module,
+                                const CompileOptions &options, Stage last);
+
+/// Returns the `gpu.module`s that have a kabi target.
+llvm::SmallVector<mlir::gpu::GPUModuleOp>
+getTargetModules(mlir::ModuleOp module);
+
+enum class Output {
+  CodeObject,
+  Assembly,
+  LLVMIR,
+  /// MLIR at `Stage::Lowered`, `Stage::LaidOut` and `Stage::Raised`.
+  LoweredMlir,
+  LaidOutMlir,
+  RaisedMlir,
+  /// The launch plan, as JSON and as a C header.
+  Plan,
+  Header,
+};
+
+/// Compiles `module`, which is changed. All its kernels go into one output.
+mlir::FailureOr<std::string>
+compile(mlir::ModuleOp module, const CompileOptions &options, Output output);
+
+} // namespace kabi
+
+#endif // KABI_COMPILER_COMPILER_H

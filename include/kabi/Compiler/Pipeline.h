@@ -1,0 +1,51 @@
+//===- Pipeline.h - The one pipeline of all front ends ----------*- C++ -*-===//
+
+#ifndef KABI_COMPILER_PIPELINE_H
+#define KABI_COMPILER_PIPELINE_H
+
+#include "kabi/Dialect/KABIOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace kabi {
+
+#define GEN_PASS_DECL
+#include "kabi/Compiler/Passes.h.inc"
+
+/// What to compile for. Members that keep their defaults are left to the input.
+using TargetOptions = AttachTargetPassOptions;
+
+/// Returns the target that `options` make of `base`, which is a `#kabi.target`,
+/// a
+/// `#rocdl.target` or null. Returns null after a diagnostic at `loc`.
+TargetAttr makeTarget(const TargetOptions &options, mlir::Attribute base,
+                      mlir::Location loc);
+
+/// How far a pipeline goes.
+enum class Stage {
+  /// Kernels are `kabi.kernel`s.
+  Raised,
+  /// They are rewritten, and have their layouts.
+  LaidOut,
+  /// They are `llvm.func`s, and the launches match them.
+  Lowered,
+  /// Their modules are `gpu.binary`s.
+  Serialized,
+};
+
+/// Adds the passes, on `builtin.module`, that follow `kabi-attach-target`.
+void buildPipeline(mlir::OpPassManager &passes, Stage last);
+
+/// Adds `kabi-lower-to-hsaco`, or its first stages.
+void buildPipeline(mlir::OpPassManager &passes, const TargetOptions &options,
+                   Stage last = Stage::Serialized);
+
+/// Registers kabi, and the upstream dialects and interfaces that its input may
+/// need.
+void registerDialects(mlir::DialectRegistry &registry);
+
+/// Registers kabi's passes and `kabi-lower-to-hsaco`, once in a process.
+void registerPasses();
+
+} // namespace kabi
+
+#endif // KABI_COMPILER_PIPELINE_H

@@ -1,0 +1,8 @@
+kabi_add_mlir_library(KABICompiler
+  AttachTarget.cpp
+  Compiler.cpp
+  Dialects.cpp
+  Pipeline.cpp
+  Read.cpp
+  TargetInterface.cpp
+  LINK KABIHost KABIImport)

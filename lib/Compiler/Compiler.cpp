@@ -1,0 +1,78 @@
+//===- Compiler.cpp - From a module to its output -------------------------===//
+
+#include "kabi/Compiler/Compiler.h"
+
+#include "kabi/Conversion/Passes.h"
+#include "kabi/Host/Header.h"
+#include "kabi/Host/JSON.h"
+#include "kabi/Target/Emit.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace kabi;
+
+SmallVector<gpu::GPUModuleOp> kabi::getTargetModules(ModuleOp module) {
+  return llvm::filter_to_vector(
+      module.getOps<gpu::GPUModuleOp>(),
+      [](gpu::GPUModuleOp op) { return bool(getTarget(op)); });
+}
+
+static bool hasKernel(gpu::GPUModuleOp module) {
+  return llvm::any_of(module.getOps(), [](Operation &op) {
+    return isa<KernelOp>(op) ||
+           op.hasAttr(KABIDialect::AbiAttrHelper::getNameStr());
+  });
+}
+
+LogicalResult kabi::runPipeline(ModuleOp module, const CompileOptions &options,
+                                Stage last) {
+  PassManager passes(module.getContext());
+  // The input was verified when it was read, and LLVM verifies the result.
+  passes.enableVerifier(false);
+  if (options.timing)
+    passes.enableTiming(*options.timing);
+  buildPipeline(passes, options.target, last);
+  if (failed(passes.run(module)))
+    return failure();
+  if (last == Stage::Serialized
+          ? module.getOps<gpu::BinaryOp>().empty()
+          : llvm::none_of(getTargetModules(module), hasKernel))
+    return emitError(module.getLoc(), "the input has no kernel for an AMD GPU");
+  return success();
+}
+
+FailureOr<std::string>
+kabi::compile(ModuleOp module, const CompileOptions &options, Output output) {
+  Stage last = output == Output::RaisedMlir    ? Stage::Raised
+               : output == Output::LaidOutMlir ? Stage::LaidOut
+                                               : Stage::Lowered;
+  if (failed(runPipeline(module, options, last)))
+    return failure();
+
+  TimingScope timing =
+      options.timing ? options.timing->nest("Emitting") : TimingScope();
+  SmallVector<gpu::GPUModuleOp> modules = getTargetModules(module);
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  switch (output) {
+  case Output::CodeObject:
+    return emitCodeObject(modules, options.progress);
+  case Output::Assembly:
+    return emitAssembly(modules);
+  case Output::LLVMIR:
+    return emitLLVMIR(modules);
+  case Output::LoweredMlir:
+  case Output::LaidOutMlir:
+  case Output::RaisedMlir:
+    os << module << '\n';
+    break;
+  case Output::Plan:
+    os << llvm::formatv("{0:2}\n", toJSON(getLaunchPlan(modules)));
+    break;
+  case Output::Header:
+    emitHeader(getLaunchPlan(modules), os);
+    break;
+  }
+  return text;
+}

@@ -1,0 +1,77 @@
+//===- Pipeline.cpp - The one pipeline of all front ends ------------------===//
+
+#include "kabi/Compiler/Pipeline.h"
+
+#include "kabi/Conversion/Passes.h"
+#include "kabi/Target/Passes.h"
+#include "kabi/Transforms/Passes.h"
+#include "mlir/Pass/PassManager.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace kabi;
+
+namespace {
+#define GEN_PASS_REGISTRATION
+#include "kabi/Compiler/Passes.h.inc"
+} // namespace
+
+static void addRewrites(OpPassManager &passes) {
+  // Only in the LLVM dialect does it show which fields of a memref are used.
+  passes.addPass(createConvertBodiesPass());
+  // Sizes are raised before linking, so that they need no device library.
+  passes.addPass(createResolveImplicitArgumentsPass());
+  passes.addPass(createLinkDeviceLibsPass());
+  // An ignored operand must not make a struct escape.
+  passes.addPass(createRemoveDeadArgumentsPass());
+  passes.addPass(createSplitArgumentsPass());
+  passes.addPass(createExtendArgumentsPass());
+  // Pointer fields and forwarded copies come to light by splitting.
+  passes.addPass(createPromotePointersPass());
+  passes.addPass(createAssignLayoutPass());
+}
+
+void kabi::buildPipeline(OpPassManager &passes, Stage last) {
+  passes.addPass(createRaisePass());
+  if (last >= Stage::LaidOut)
+    addRewrites(passes.nest<gpu::GPUModuleOp>());
+  if (last >= Stage::Lowered)
+    passes.addNestedPass<gpu::GPUModuleOp>(createConvertToLLVMPass());
+  if (last >= Stage::Serialized)
+    passes.addPass(createSerializePass());
+}
+
+void kabi::buildPipeline(OpPassManager &passes, const TargetOptions &options,
+                         Stage last) {
+  passes.addPass(createAttachTargetPass(options));
+  buildPipeline(passes, last);
+}
+
+/// The pipeline has the options of its first pass, and so declares none itself.
+static LogicalResult
+parsePipeline(OpPassManager &passes, StringRef options,
+              function_ref<LogicalResult(const Twine &)> onError) {
+  std::unique_ptr<Pass> attach = createAttachTargetPass();
+  if (failed(attach->initializeOptions(options, onError)))
+    return failure();
+  passes.addPass(std::move(attach));
+  buildPipeline(passes, Stage::Serialized);
+  return success();
+}
+
+void kabi::registerPasses() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    registerKABICompilerPasses();
+    registerKABIConversionPasses();
+    registerKABITargetPasses();
+    registerKABITransformsPasses();
+    registerPassPipeline(
+        "kabi-lower-to-hsaco",
+        "Compiles GPU modules to code objects; takes the options of "
+        "kabi-attach-target",
+        parsePipeline,
+        [](function_ref<void(const mlir::detail::PassOptions &)>) {});
+  });
+}

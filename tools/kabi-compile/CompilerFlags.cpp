@@ -1,0 +1,143 @@
+//===- CompilerFlags.cpp - What the compiling tools share -----------------===//
+
+#include "CompilerFlags.h"
+
+#include "kabi/Transforms/Driver.h"
+#include "mlir/IR/Remarks.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+using namespace kabi;
+namespace cl = llvm::cl;
+
+int kabi::reportError(const Twine &message) {
+  llvm::WithColor::error() << message << '\n';
+  return 1;
+}
+
+/// Values arrive by callback, because lld resets each flag's own storage.
+template <typename T>
+void CompilerFlags::add(StringRef name, T &storage, StringRef help) {
+  options.push_back(std::make_unique<cl::opt<T>>(
+      name, cl::desc(help), cl::cat(category),
+      cl::callback([&storage](const T &value) { storage = value; })));
+}
+
+CompilerFlags::CompilerFlags() {
+  add("chip", target.chip,
+      "Processor and target features, as in gfx942 or gfx90a:xnack-");
+  add("abi", target.abi,
+      "What may change: preserve (the default), reorder or pack");
+  add("code-object-version", target.codeObjectVersion,
+      "4, 5 or 6; by default the input's, or else 6");
+  add("wave-size", target.waveSize,
+      "32 or 64; by default the input's, or else the chip's");
+  add("max-preload", target.maxPreload,
+      "Most dwords to preload in any kernel; 0 turns preloading off");
+  add("host-extension", target.hostExtension,
+      "In pack, let the host widen i1, i8 and i16 arguments to 4 bytes");
+  add("keep-flat", target.keepFlat,
+      "Do not promote pointers that are loaded from memory");
+  add("allow-recursion", target.allowRecursion,
+      "Accept recursion, for which the launcher must size the stack");
+  add("features", target.features,
+      "Further LLVM target features, as in +cumode");
+  add("device-libs", target.deviceLibs, "Folder of the ROCm device libraries");
+  add("threads", threads,
+      "Threads to compile with; by default one for each core");
+  add("remarks", remarks, "Say where a rewrite declines, and why");
+  add("timing", timing, "Print how long each stage takes");
+  options.push_back(std::make_unique<cl::list<std::string>>(
+      "link", cl::desc("Bitcode file in which to look for undefined functions"),
+      cl::cat(category), cl::callback([this](const std::string &path) {
+        target.link.push_back(path);
+      })));
+  options.push_back(std::make_unique<cl::opt<std::string>>(
+      cl::Positional, cl::Required, cl::desc("<input .mlir, .ll or .bc, or ->"),
+      cl::cat(category),
+      cl::callback([this](const std::string &path) { input = path; })));
+}
+
+void CompilerFlags::parse(int argc, char **argv, StringRef overview) {
+  cl::HideUnrelatedOptions(category);
+  cl::SetVersionPrinter([](raw_ostream &os) {
+    os << "kabi " KABI_VERSION ", with LLVM " LLVM_VERSION_STRING "\n";
+  });
+  cl::ParseCommandLineOptions(argc, argv, overview);
+}
+
+CompilerSession::CompilerSession(const CompilerFlags &flags)
+    : inputPath(flags.input), pool(llvm::hardware_concurrency(flags.threads)) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  context.appendDialectRegistry(registry);
+  context.printOpOnDiagnostic(false);
+  if (pool.getMaxConcurrency() > 1)
+    context.setThreadPool(pool);
+  // This handler comes first, and passes each diagnostic on to the printer.
+  context.getDiagEngine().registerHandler([this](Diagnostic &) {
+    clearProgress();
+    return failure();
+  });
+  if (flags.remarks) {
+    remark::RemarkCategories categories;
+    categories.missed = remarkCategory.str();
+    (void)remark::enableOptimizationRemarks(
+        context, nullptr, std::make_unique<remark::RemarkEmittingPolicyAll>(),
+        categories,
+        /*printAsEmitRemarks=*/true);
+  }
+
+  options.target = flags.target;
+  if (flags.timing) {
+    timer.setEnabled(true);
+    timing = timer.getRootScope();
+    options.timing = &timing;
+  }
+  if (llvm::sys::Process::StandardErrIsDisplayed())
+    options.progress = [this](StringRef stage, size_t done, size_t total) {
+      showProgress(stage, done, total);
+    };
+}
+
+void CompilerSession::showProgress(StringRef stage, size_t done, size_t total) {
+  if (std::chrono::steady_clock::now() - start < std::chrono::seconds(1))
+    return;
+  llvm::errs() << "\r\033[K" << stage << ": " << done << " of " << total
+               << " units";
+  isShowingProgress = true;
+}
+
+void CompilerSession::clearProgress() {
+  if (std::exchange(isShowingProgress, false))
+    llvm::errs() << "\r\033[K";
+}
+
+const llvm::MemoryBuffer *CompilerSession::getInput() {
+  if (!sources.getNumBuffers()) {
+    auto file = llvm::MemoryBuffer::getFileOrSTDIN(inputPath);
+    if (!file) {
+      reportError("cannot read '" + inputPath +
+                  "': " + file.getError().message());
+      return nullptr;
+    }
+    sources.AddNewSourceBuffer(std::move(*file), SMLoc());
+  }
+  return sources.getMemoryBuffer(sources.getMainFileID());
+}
+
+OwningOpRef<ModuleOp> CompilerSession::readInput() {
+  const llvm::MemoryBuffer *input = getInput();
+  return input ? readModule(*input, context, options) : nullptr;
+}
+
+void CompilerSession::exit(int status) {
+  timing.stop();
+  timer.print();
+  llvm::outs().flush();
+  if (llvm::outs().has_error())
+    status = reportError("cannot write the output: " +
+                         llvm::outs().error().message());
+  llvm::sys::Process::Exit(status, /*NoCleanup=*/true);
+}

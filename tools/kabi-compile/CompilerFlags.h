@@ -1,0 +1,66 @@
+//===- CompilerFlags.h - What the compiling tools share ---------*- C++ -*-===//
+
+#ifndef KABI_TOOLS_KABI_COMPILE_COMPILERFLAGS_H
+#define KABI_TOOLS_KABI_COMPILE_COMPILERFLAGS_H
+
+#include "kabi/Compiler/Compiler.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/ThreadPool.h"
+
+namespace kabi {
+
+/// Prints `message` as an error, and returns the exit status for one.
+int reportError(const llvm::Twine &message);
+
+struct CompilerFlags {
+  CompilerFlags();
+  void parse(int argc, char **argv, llvm::StringRef overview);
+
+  llvm::cl::OptionCategory category{"kabi options"};
+  TargetOptions target;
+  std::string input;
+  unsigned threads = 0;
+  bool remarks = false;
+  bool timing = false;
+
+private:
+  template <typename T>
+  void add(llvm::StringRef name, T &storage, llvm::StringRef help);
+
+  std::vector<std::unique_ptr<llvm::cl::Option>> options;
+};
+
+/// A context that prints its diagnostics and its progress on the terminal.
+class CompilerSession {
+public:
+  explicit CompilerSession(const CompilerFlags &flags);
+
+  /// Returns the bytes of the input file, or null after a message.
+  const llvm::MemoryBuffer *getInput();
+  /// Returns the input as a module, or null after a message.
+  mlir::OwningOpRef<mlir::ModuleOp> readInput();
+  void clearProgress();
+  /// Prints the timings, and ends the process without freeing what it built.
+  [[noreturn]] void exit(int status);
+
+  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+  CompileOptions options;
+
+private:
+  void showProgress(llvm::StringRef stage, size_t done, size_t total);
+
+  std::string inputPath;
+  llvm::SourceMgr sources;
+  mlir::SourceMgrDiagnosticHandler printer{sources, &context};
+  llvm::DefaultThreadPool pool;
+  mlir::DefaultTimingManager timer;
+  mlir::TimingScope timing;
+  std::chrono::steady_clock::time_point start =
+      std::chrono::steady_clock::now();
+  bool isShowingProgress = false;
+};
+
+} // namespace kabi
+
+#endif // KABI_TOOLS_KABI_COMPILE_COMPILERFLAGS_H

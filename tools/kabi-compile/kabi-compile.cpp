@@ -1,0 +1,58 @@
+//===- kabi-compile.cpp - Kernels to code objects -------------------------===//
+
+#include "CompilerFlags.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Process.h"
+
+using namespace kabi;
+namespace cl = llvm::cl;
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  CompilerFlags flags;
+  cl::opt<std::string> outputFlag(
+      "o", cl::desc("Output file, or - for standard output"),
+      cl::value_desc("file"), cl::cat(flags.category));
+  cl::opt<Output> emit(
+      "emit", cl::desc("What to write"), cl::init(Output::CodeObject),
+      cl::values(clEnumValN(Output::CodeObject, "hsaco",
+                            "A code object (the default)"),
+                 clEnumValN(Output::Assembly, "asm", "Assembly"),
+                 clEnumValN(Output::LLVMIR, "llvm", "Optimised LLVM IR"),
+                 clEnumValN(Output::LoweredMlir, "mlir",
+                            "The LLVM and ROCDL dialects"),
+                 clEnumValN(Output::LaidOutMlir, "kabi",
+                            "The kabi dialect, with layouts"),
+                 clEnumValN(Output::RaisedMlir, "raised",
+                            "The kabi dialect, before any rewrite"),
+                 clEnumValN(Output::Plan, "plan", "The launch plan as JSON"),
+                 clEnumValN(Output::Header, "header",
+                            "A C and C++ header that packs launches")),
+      cl::cat(flags.category));
+  flags.parse(argc, argv, "Compiles MLIR or LLVM IR kernels for AMD GPUs\n");
+
+  // lld resets the flags when it runs.
+  Output output = emit;
+  std::string outputPath = outputFlag.empty() ? "-" : outputFlag.getValue();
+  if (output == Output::CodeObject && outputFlag.empty() &&
+      llvm::sys::Process::StandardOutIsDisplayed())
+    return reportError("a code object is binary; name a file with -o");
+
+  CompilerSession session(flags);
+  mlir::OwningOpRef<mlir::ModuleOp> module = session.readInput();
+  if (!module)
+    return 1;
+  mlir::FailureOr<std::string> bytes =
+      compile(*module, session.options, output);
+  session.clearProgress();
+  if (failed(bytes))
+    return 1;
+  // This renames a finished temporary file, so a failure leaves the old output.
+  if (llvm::Error error =
+          llvm::writeToOutput(outputPath, [&](llvm::raw_ostream &os) {
+            os << *bytes;
+            return llvm::Error::success();
+          }))
+    return reportError("cannot write " + toString(std::move(error)));
+  session.exit(0);
+}
