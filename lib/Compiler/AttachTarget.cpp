@@ -1,5 +1,6 @@
 //===- AttachTarget.cpp - From options to a target attribute --------------===//
 
+#include "TargetInterface.h"
 #include "kabi/Compiler/Pipeline.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "llvm/ADT/StringExtras.h"
@@ -97,6 +98,12 @@ TargetAttr kabi::makeTarget(const TargetOptions &options, Attribute base,
 namespace {
 struct AttachTarget : kabi::impl::AttachTargetPassBase<AttachTarget> {
   using Base::Base;
+
+  /// A host that loads only the passes has not called `registerDialects`.
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    registerTargetInterface(registry);
+  }
 
   void runOnOperation() override {
     TargetOptions options{chip,

@@ -1,0 +1,17 @@
+//===- Plugin.cpp - kabi's dialect and passes for stock mlir-opt ----------===//
+
+#include "kabi/Compiler/Pipeline.h"
+#include "mlir/Tools/Plugins/DialectPlugin.h"
+#include "mlir/Tools/Plugins/PassPlugin.h"
+
+extern "C" mlir::DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
+  return {MLIR_PLUGIN_API_VERSION, "kabi", KABI_VERSION,
+          [](mlir::DialectRegistry *registry) {
+            kabi::registerDialects(*registry);
+            kabi::registerPasses();
+          }};
+}
+
+extern "C" mlir::PassPluginLibraryInfo mlirGetPassPluginInfo() {
+  return {MLIR_PLUGIN_API_VERSION, "kabi", KABI_VERSION, kabi::registerPasses};
+}
