@@ -1,0 +1,56 @@
+//===- Options.cpp - From a call's options to variables -------------------===//
+
+#include "Options.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+using namespace kabi;
+
+// Each of these returns what it expected, if `text` is something else.
+
+static std::string store(StringRef text, bool *storage) {
+  *storage = text == "true";
+  return *storage || text == "false" ? "" : "true or false";
+}
+
+template <typename Integer>
+static std::string store(StringRef text, Integer *storage) {
+  using Limits = std::numeric_limits<Integer>;
+  return to_integer(text, *storage, 10)
+             ? ""
+             : "an integer from " + std::to_string(Limits::min()) + " to " +
+                   std::to_string(Limits::max());
+}
+
+static std::string store(StringRef text, std::string *storage) {
+  *storage = text;
+  return "";
+}
+
+static std::string store(StringRef text,
+                         SmallVectorImpl<std::string> *storage) {
+  storage->emplace_back(text);
+  return "";
+}
+
+LogicalResult capi::readOptions(ArrayRef<KabiOption> given,
+                                ArrayRef<KnownOption> known,
+                                KabiResult &result) {
+  auto names =
+      map_range(known, [](const KnownOption &option) { return option.name; });
+  for (const KabiOption &option : given) {
+    StringRef name = option.name, value = option.value;
+    auto found = find(names, name);
+    if (found == names.end())
+      return result.fail("unknown option '" + name + "'; the options are " +
+                         join(names, ", "));
+    std::string expected =
+        std::visit([&](auto *storage) { return store(value, storage); },
+                   found.getCurrent()->storage);
+    if (!expected.empty())
+      return result.fail("option '" + name + "' must be " + expected +
+                         ", not '" + value + "'");
+  }
+  return success();
+}

@@ -1,0 +1,32 @@
+//===- Session.h - One call's use of an MLIR context ------------*- C++ -*-===//
+
+#ifndef KABI_LIB_CAPI_SESSION_H
+#define KABI_LIB_CAPI_SESSION_H
+
+#include "Options.h"
+#include "kabi/Compiler/Compiler.h"
+
+namespace kabi::capi {
+
+/// A context that knows kabi's dialects, and has no threads between calls.
+struct Context : mlir::MLIRContext {
+  Context();
+};
+
+using SessionWork = llvm::function_ref<llvm::LogicalResult(
+    const CompileOptions &, KabiResult &)>;
+
+/// Runs `work` with the threads that `options` ask for, and collects the
+/// diagnostics and timings of `context`. The call may know `moreOptions`.
+KabiResult *runSession(Context &context, llvm::ArrayRef<KabiOption> options,
+                       SessionWork work,
+                       llvm::ArrayRef<KnownOption> moreOptions = {});
+
+/// Compiles `module`, which is changed, into the data of `result`.
+llvm::LogicalResult compileInto(KabiResult &result, mlir::ModuleOp module,
+                                const CompileOptions &options,
+                                KabiOutput output);
+
+} // namespace kabi::capi
+
+#endif // KABI_LIB_CAPI_SESSION_H

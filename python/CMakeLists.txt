@@ -1,0 +1,20 @@
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+# The build tree has the package in the form that a wheel gives it.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/kabi)
+
+nanobind_add_module(kabi-python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN kabi
+  native/Compiler.cpp
+  native/Packer.cpp)
+target_link_libraries(kabi-python PRIVATE kabi)
+set_target_properties(kabi-python PROPERTIES
+  OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/kabi
+  kabi/[a-z]* kabi/_[a-z]* kabi/__init__.py)
+file(MAKE_DIRECTORY ${package})
+foreach(source IN LISTS sources)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/kabi/${source} ${package}/${source} SYMBOLIC)
+endforeach()

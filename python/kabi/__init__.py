@@ -1,0 +1,45 @@
+"""Compiles, inspects and packs the arguments of AMDGPU kernels."""
+
+from . import _native
+from ._code_object import CodeObject, load
+from ._compile import compile, emit
+from ._inputs import Format, Options, Source
+from ._inspect import Difference, Report, diff, inspect
+from ._kernel import Kernel
+from ._module import KernelInfo, Layout, Module, Slot, parse
+from ._results import CompileWarning, Diagnostic, Error, Location, Log, Timing
+from ._signature import Parameter, Signature
+from ._values import Argument
+
+__version__: str = _native.version
+llvm_version: str = _native.llvm_version
+
+__all__ = [
+    "Argument",
+    "CodeObject",
+    "CompileWarning",
+    "Diagnostic",
+    "Difference",
+    "Error",
+    "Format",
+    "Kernel",
+    "KernelInfo",
+    "Layout",
+    "Location",
+    "Log",
+    "Module",
+    "Options",
+    "Parameter",
+    "Report",
+    "Signature",
+    "Slot",
+    "Source",
+    "Timing",
+    "compile",
+    "diff",
+    "emit",
+    "inspect",
+    "llvm_version",
+    "load",
+    "parse",
+]

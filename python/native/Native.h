@@ -1,0 +1,24 @@
+//===- Native.h - What the parts of the extension share ---------*- C++ -*-===//
+
+#ifndef KABI_PYTHON_NATIVE_NATIVE_H
+#define KABI_PYTHON_NATIVE_NATIVE_H
+
+#include <nanobind/nanobind.h>
+
+#include <cstring>
+
+namespace kabi::python {
+
+namespace nb = nanobind;
+
+/// Names come from files, so they may be any bytes.
+inline nb::object decode(const char *text) {
+  return nb::steal(
+      PyUnicode_DecodeUTF8(text, std::strlen(text), "surrogateescape"));
+}
+
+void bindPacker(nb::module_ &module);
+
+} // namespace kabi::python
+
+#endif // KABI_PYTHON_NATIVE_NATIVE_H
