@@ -3,6 +3,7 @@
 #include "kabi/Execution/Reference.h"
 
 #include "Signature.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Endian.h"
@@ -40,6 +41,35 @@ struct ImplicitBlockV5 {
 };
 static_assert(sizeof(ImplicitBlockV5) == 256);
 } // namespace
+
+std::optional<FieldPlace> kabi::exec::findField(StringRef name) {
+  unsigned axis = 0;
+  if (name.drop_back().ends_with("_")) {
+    axis = name.back() - 'x';
+    name = name.drop_back(2);
+  }
+  using Block = ImplicitBlockV5;
+  auto inBlock = [](unsigned offset) { return FieldPlace{false, offset}; };
+  return StringSwitch<std::optional<FieldPlace>>(name)
+      .Case("block_count", inBlock(offsetof(Block, blockCount) + 4 * axis))
+      .Case("group_size", inBlock(offsetof(Block, groupSize) + 2 * axis))
+      .Case("remainder", inBlock(offsetof(Block, remainder) + 2 * axis))
+      .Case("global_offset", inBlock(offsetof(Block, globalOffset) + 8 * axis))
+      .Case("grid_dims", inBlock(offsetof(Block, gridDims)))
+      .Case("printf_buffer", inBlock(offsetof(Block, printfBuffer)))
+      .Case("hostcall_buffer", inBlock(offsetof(Block, hostcallBuffer)))
+      .Case("multigrid_sync_arg", inBlock(offsetof(Block, multigridSyncArg)))
+      .Case("heap_v1", inBlock(offsetof(Block, heap)))
+      .Case("default_queue", inBlock(offsetof(Block, defaultQueue)))
+      .Case("completion_action", inBlock(offsetof(Block, completionAction)))
+      .Case("dynamic_lds_size", inBlock(offsetof(Block, dynamicLdsSize)))
+      .Case("private_base", inBlock(offsetof(Block, privateBase)))
+      .Case("shared_base", inBlock(offsetof(Block, sharedBase)))
+      .Case("queue_ptr", inBlock(offsetof(Block, queuePtr)))
+      .Case("workgroup_size", FieldPlace{true, 4 + 2 * axis})
+      .Case("grid_size", FieldPlace{true, 12 + 4 * axis})
+      .Default(std::nullopt);
+}
 
 template <typename Block>
 static std::vector<uint8_t> getBytes(const Block &block) {

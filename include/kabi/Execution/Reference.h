@@ -25,6 +25,16 @@ struct RuntimeFields {
   uint64_t queuePtr = 0;
 };
 
+/// Where code for version 5 or 6 finds a field: in the implicit block, or in
+/// the dispatch packet.
+struct FieldPlace {
+  bool isInPacket;
+  unsigned offset;
+};
+
+/// Looks up a name such as "group_size_x", "heap_v1" or "grid_size_z".
+std::optional<FieldPlace> findField(llvm::StringRef name);
+
 /// The bytes of each argument. A `byref` argument is given as its pointee, and
 /// tail padding may be left off.
 using ArgumentBytes = llvm::ArrayRef<std::vector<uint8_t>>;
