@@ -15,7 +15,7 @@ kabi_tablegen(KABIEnumsIncGen kabi/Dialect/KABIBase.td
 
 add_dependencies(KABIGeneratedHeaders KABIDialectIncGen KABIEnumsIncGen)
 
-foreach(library Compiler Conversion Target Transforms)
+foreach(library Compiler Conversion Launch Target Transforms)
   kabi_tablegen(KABI${library}IncGen kabi/${library}/Passes.td
     kabi/${library}/Passes.h.inc "-gen-pass-decls -name KABI${library}")
   add_dependencies(KABIGeneratedHeaders KABI${library}IncGen)

@@ -7,6 +7,7 @@ set_tests_properties(lit PROPERTIES TIMEOUT 3000)
 
 add_subdirectory(Host)
 add_subdirectory(Inspect)
+add_subdirectory(Launch)
 add_subdirectory(MachineCode)
 add_subdirectory(Object)
 add_subdirectory(Runtime)

@@ -2,6 +2,7 @@
 
 #include "TargetInterface.h"
 #include "kabi/Compiler/Pipeline.h"
+#include "kabi/Conversion/Passes.h"
 #include "mlir/Dialect/AMDGPU/IR/AMDGPUDialect.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -33,5 +34,6 @@ void kabi::registerDialects(DialectRegistry &registry) {
   registerLLVMDialectTranslation(registry);
   registerROCDLDialectTranslation(registry);
   ROCDL::registerROCDLTargetInterfaceExternalModels(registry);
+  registerConvertLaunchToLLVMInterface(registry);
   registerTargetInterface(registry);
 }

@@ -3,6 +3,7 @@
 #include "kabi/Compiler/Pipeline.h"
 
 #include "kabi/Conversion/Passes.h"
+#include "kabi/Launch/Passes.h"
 #include "kabi/Target/Passes.h"
 #include "kabi/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
@@ -34,10 +35,13 @@ static void addRewrites(OpPassManager &passes) {
 
 void kabi::buildPipeline(OpPassManager &passes, Stage last) {
   passes.addPass(createRaisePass());
-  if (last >= Stage::LaidOut)
+  if (last >= Stage::LaidOut) {
+    // Structured control flow still shows which branches a constant decides.
+    passes.addPass(createFoldArgumentsPass());
     addRewrites(passes.nest<gpu::GPUModuleOp>());
+  }
   if (last >= Stage::Lowered)
-    passes.addNestedPass<gpu::GPUModuleOp>(createConvertToLLVMPass());
+    passes.addPass(createLowerLaunchesPass());
   if (last >= Stage::Serialized)
     passes.addPass(createSerializePass());
 }
@@ -65,6 +69,7 @@ void kabi::registerPasses() {
   std::call_once(once, [] {
     registerKABICompilerPasses();
     registerKABIConversionPasses();
+    registerKABILaunchPasses();
     registerKABITargetPasses();
     registerKABITransformsPasses();
     registerPassPipeline(

@@ -3,25 +3,105 @@
 #include "TargetInterface.h"
 
 #include "kabi/Compiler/Pipeline.h"
+#include "kabi/Launch/HostValues.h"
+#include "kabi/Launch/Operands.h"
 #include "kabi/Target/Emit.h"
+#include "mlir/Dialect/GPU/IR/CompilationInterfaces.h"
 #include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
 using namespace kabi;
 
+static LogicalResult refuse(Operation *launch, const Twine &why) {
+  InFlightDiagnostic error = emitError(launch->getLoc())
+                             << "this launch must be rewritten with its "
+                             << "kernel, because " << why;
+  error.attachNote() << "a target attribute cannot change host code; give the "
+                     << "module this one target, and run kabi-lower-to-hsaco "
+                     << "in place of gpu-module-to-binary";
+  return error;
+}
+
+/// Copies the launches of `module`, with operands of which nothing is known.
+static LogicalResult copyLaunches(gpu::GPUModuleOp module, OpBuilder &builder) {
+  auto host = dyn_cast_or_null<ModuleOp>(module->getParentOp());
+  if (!host)
+    return success();
+  for (LaunchOp launch : getLaunches<LaunchOp>(host))
+    if (launch.getKernel().getRootReference() == module.getSymNameAttr())
+      return refuse(launch, "it is a kabi.launch");
+  for (auto launch : getLaunches<gpu::LaunchFuncOp>(host)) {
+    if (launch.getKernelModuleName() != module.getSymNameAttr())
+      continue;
+    auto unknown = UnrealizedConversionCastOp::create(
+        builder, launch.getLoc(), launch->getOperandTypes(), ValueRange());
+    builder.clone(*launch)->setOperands(unknown.getResults());
+  }
+  return success();
+}
+
+/// Checks that upstream's lowering of a launch passes what its kernel reads.
+static LogicalResult checkStockLaunch(LaunchOp launch, KernelOp kernel) {
+  if (getTarget(kernel).getAbi() == Abi::Pack)
+    return refuse(launch, "'pack' changes the kernel's name and arguments");
+  for (const ParameterSource &source : getParameterSources(launch, kernel)) {
+    if (source.isAddress)
+      return refuse(launch, "it passes a byref argument by its address");
+    if (hasOtherHostLayout(source.operand.getType()))
+      return refuse(launch, "the host lays an argument out in another way");
+  }
+  return success();
+}
+
+/// Lowers `scratch`, whose launches are there only to be checked.
+static LogicalResult lower(ModuleOp scratch) {
+  PassManager raise(scratch.getContext()), rest(scratch.getContext());
+  buildPipeline(raise, Stage::Raised);
+  if (failed(raise.run(scratch)))
+    return failure();
+  SymbolTableCollection symbols;
+  for (LaunchOp launch : getLaunches<LaunchOp>(scratch)) {
+    if (failed(checkStockLaunch(launch, symbols.lookupSymbolIn<KernelOp>(
+                                            scratch, launch.getKernel()))))
+      return failure();
+    launch.erase();
+  }
+  buildPipeline(rest, Stage::Lowered);
+  return rest.run(scratch);
+}
+
+/// Adds the pass's `l` and `toolkit` options to what `target` says.
+static TargetAttr addLibraries(TargetAttr target, Location loc,
+                               const gpu::TargetOptions &given) {
+  TargetOptions options;
+  if (target.getDeviceLibs().empty() && !given.getToolkitPath().empty())
+    options.deviceLibs = (given.getToolkitPath() + "/amdgcn/bitcode").str();
+  for (StringAttr file : target.getLink())
+    options.link.push_back(file.str());
+  for (Attribute file : given.getLibrariesToLink())
+    if (auto path = dyn_cast<StringAttr>(file))
+      options.link.push_back(path.str());
+  return makeTarget(options, target, loc);
+}
+
 namespace {
 struct TargetModel : gpu::TargetAttrInterface::FallbackModel<TargetModel> {
   std::optional<SmallVector<char, 0>>
-  serializeToObject(Attribute target, Operation *op,
+  serializeToObject(Attribute attribute, Operation *op,
                     const gpu::TargetOptions &options) const {
     // The module may have other targets, for which it must stay as it is.
     OwningOpRef<ModuleOp> scratch = ModuleOp::create(op->getLoc());
     auto builder = OpBuilder::atBlockEnd(scratch->getBody());
+    scratch.get()->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
+                           builder.getUnitAttr());
+    TargetAttr target =
+        addLibraries(cast<TargetAttr>(attribute), op->getLoc(), options);
+    if (!target)
+      return std::nullopt;
     auto module = cast<gpu::GPUModuleOp>(builder.clone(*op));
     module.setTargetsAttr(builder.getArrayAttr(target));
-    PassManager passes(op->getContext());
-    buildPipeline(passes, Stage::Lowered);
-    if (failed(passes.run(*scratch)))
+    if (failed(copyLaunches(cast<gpu::GPUModuleOp>(op), builder)) ||
+        failed(lower(*scratch)))
       return std::nullopt;
 
     gpu::CompilationTarget format = options.getCompilationTarget();
@@ -35,12 +115,32 @@ struct TargetModel : gpu::TargetAttrInterface::FallbackModel<TargetModel> {
     return SmallVector<char, 0>(bytes->begin(), bytes->end());
   }
 
-  Attribute createObject(Attribute target, Operation *,
+  Attribute createObject(Attribute target, Operation *op,
                          const SmallVector<char, 0> &bytes,
                          const gpu::TargetOptions &options) const {
-    return getObjectAttr(cast<TargetAttr>(target), {bytes.data(), bytes.size()},
-                         std::min(options.getCompilationTarget(),
-                                  gpu::CompilationTarget::Binary));
+    // The object is marked with a stock target, so it is selected by position.
+    auto module = cast<gpu::GPUModuleOp>(op);
+    Builder builder(op);
+    auto handler = dyn_cast_or_null<gpu::SelectObjectAttr>(
+        module.getOffloadingHandlerAttr());
+    if (handler && handler.getTarget() == target) {
+      ArrayAttr targets = module.getTargetsAttr();
+      module.setOffloadingHandlerAttr(
+          builder.getAttr<gpu::SelectObjectAttr>(builder.getI64IntegerAttr(
+              llvm::find(targets, target) - targets.begin())));
+    }
+
+    gpu::ObjectAttr object =
+        getObjectAttr(cast<TargetAttr>(target), {bytes.data(), bytes.size()},
+                      std::min(options.getCompilationTarget(),
+                               gpu::CompilationTarget::Binary));
+    if (options.getELFSection().empty())
+      return object;
+    return gpu::ObjectAttr::get(
+        object.getTarget(), object.getFormat(), object.getObject(),
+        builder.getDictionaryAttr(builder.getNamedAttr(
+            gpu::elfSectionName,
+            builder.getStringAttr(options.getELFSection()))));
   }
 };
 } // namespace
@@ -48,5 +148,13 @@ struct TargetModel : gpu::TargetAttrInterface::FallbackModel<TargetModel> {
 void kabi::registerTargetInterface(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, KABIDialect *) {
     TargetAttr::attachInterface<TargetModel>(*context);
+    // The model runs inside upstream's pass, where no dialect may be loaded.
+    OpPassManager passes;
+    buildPipeline(passes, Stage::Lowered);
+    DialectRegistry needed;
+    passes.getDependentDialects(needed);
+    context->appendDialectRegistry(needed);
+    for (StringRef name : needed.getDialectNames())
+      context->getOrLoadDialect(name);
   });
 }

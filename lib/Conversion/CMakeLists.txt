@@ -1,7 +1,10 @@
 kabi_add_mlir_library(KABIConversion
   ConvertBodies.cpp
   ConvertToLLVM.cpp
+  LaunchTypes.cpp
+  LowerLaunches.cpp
   MachineArguments.cpp
   Raise.cpp
+  RaiseLaunches.cpp
   UpstreamPatterns.cpp
-  LINK KABITransforms)
+  LINK KABILaunch)

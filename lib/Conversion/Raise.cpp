@@ -1,5 +1,6 @@
 //===- Raise.cpp - From functions to kabi kernels -------------------------===//
 
+#include "RaiseLaunches.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/Builders.h"
 #include "kabi/Dialect/TypeLayout.h"
@@ -35,6 +36,10 @@ bool kabi::isSourceKernel(Operation *op) {
   return function && !isa<KernelOp>(op) && !function.isExternal() &&
          !op->hasAttr(KABIDialect::AbiAttrHelper::getNameStr()) &&
          (hasKernelMark(op) || hasKernelConvention(op));
+}
+
+bool kabi::isToBeRaised(gpu::GPUModuleOp module) {
+  return getTarget(module) || !module.getTargets();
 }
 
 static ArgumentAttr raiseArgument(FunctionOpInterface function,
@@ -216,7 +221,8 @@ static LogicalResult raiseKernel(FunctionOpInterface function,
   Block::iterator position = std::next(function->getIterator());
   symbols.erase(function);
   symbols.insert(kernel, position);
-  return success();
+  // Later passes rely on the limits, and the pass manager may not verify.
+  return kernel.verify();
 }
 
 static LogicalResult raiseKernels(gpu::GPUModuleOp module) {
@@ -239,11 +245,20 @@ static LogicalResult raiseKernels(gpu::GPUModuleOp module) {
 
 namespace {
 struct Raise : kabi::impl::RaisePassBase<Raise> {
+  /// A host that loads only the passes has not called `registerDialects`.
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    registerConvertLaunchToLLVMInterface(registry);
+  }
+
   void runOnOperation() override {
+    if (failed(checkSourceLaunches(getOperation())))
+      return signalPassFailure();
     for (auto module : getOperation().getOps<gpu::GPUModuleOp>())
-      if ((getTarget(module) || !module.getTargets()) &&
-          failed(raiseKernels(module)))
+      if (isToBeRaised(module) && failed(raiseKernels(module)))
         return signalPassFailure();
+    if (failed(raiseLaunches(getOperation())))
+      signalPassFailure();
   }
 };
 } // namespace

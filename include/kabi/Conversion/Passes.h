@@ -12,6 +12,18 @@ namespace kabi {
 #define GEN_PASS_REGISTRATION
 #include "kabi/Conversion/Passes.h.inc"
 
+/// Whether `kabi-raise` takes the kernels of `module`.
+bool isToBeRaised(mlir::gpu::GPUModuleOp module);
+
+/// Turns each `kabi.launch` of a kernel that has a layout into a
+/// `gpu.launch_func` of its exported name. The IR is valid again once the
+/// kernel is lowered too. `symbols` must outlive the patterns.
+void populateLowerLaunchPatterns(mlir::RewritePatternSet &patterns,
+                                 mlir::SymbolTableCollection &symbols);
+
+/// Lets upstream's `gpu-to-llvm` convert the operands of `kabi.launch`.
+void registerConvertLaunchToLLVMInterface(mlir::DialectRegistry &registry);
+
 /// Whether `op` is a function that `kabi-raise` turns into a kernel.
 bool isSourceKernel(mlir::Operation *op);
 

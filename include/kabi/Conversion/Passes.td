@@ -17,6 +17,11 @@ def RaisePass : Pass<"kabi-raise", "::mlir::ModuleOp"> {
     `llvm.byval`, whose kernel then works on a copy; splitting removes the copy
     if it is only read. Workgroup attributions become globals, and private ones
     stack objects.
+
+    Each `gpu.launch_func` of such a kernel becomes a `kabi.launch`, and must
+    match the kernel's signature. If upstream has converted the kernel but not
+    yet the host, an `index` is passed as an `i64`, and a memref as the fields of
+    its descriptor or as a bare pointer.
   }];
   let dependentDialects = [
     "::kabi::KABIDialect", "::mlir::arith::ArithDialect",
@@ -53,8 +58,30 @@ def ConvertToLLVMPass
 
     Preloaded arguments are only ever `i32`, `i64` or pointers, and have no
     extension attribute: LLVM 22 takes other types from the wrong bits.
+
+    A kernel that has a `kabi.launch` is lowered by `kabi-lower-launches`.
   }];
   let dependentDialects = ["::kabi::KABIDialect", "::mlir::ROCDL::ROCDLDialect"];
+}
+
+def LowerLaunchesPass : Pass<"kabi-lower-launches", "::mlir::ModuleOp"> {
+  let summary = "Lowers launches together with their kernels";
+  let description = [{
+    Turns each `kabi.launch` into a `gpu.launch_func` of the exported name, with
+    one operand for each explicit slot of the layout. It then runs
+    `kabi-convert-to-llvm` on each `gpu.module`, so that no pass ever sees a
+    launch that disagrees with its kernel.
+
+    An operand is stored by the host as the bytes that the device expects, also
+    where their data layouts differ. Padding and spare bits are zero. A launch
+    that may run more than once in a call is put between `llvm.intr.stacksave`
+    and `llvm.intr.stackrestore`, because upstream's translation allocates the
+    operands where the launch stands.
+  }];
+  let dependentDialects = [
+    "::kabi::KABIDialect", "::mlir::arith::ArithDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::ROCDL::ROCDLDialect"
+  ];
 }
 
 #endif // KABI_CONVERSION_PASSES_TD

@@ -1,0 +1,188 @@
+//===- LowerLaunches.cpp - From source arguments to slots -----------------===//
+
+#include "kabi/Conversion/Passes.h"
+#include "kabi/Dialect/Builders.h"
+#include "kabi/Dialect/Signature.h"
+#include "kabi/Launch/HostValues.h"
+#include "kabi/Launch/Operands.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace kabi {
+#define GEN_PASS_DEF_LOWERLAUNCHESPASS
+#include "kabi/Conversion/Passes.h.inc"
+} // namespace kabi
+
+using namespace mlir;
+using namespace kabi;
+
+namespace {
+/// What all launches of one kernel share.
+struct Callee {
+  explicit Callee(KernelOp kernel)
+      : signature(kernel.getSignature()),
+        readsStart(kernel.getSignature().size()) {
+    kernel.walk([&](Operation *op) {
+      if (auto read = dyn_cast<ReadOp>(op); read && read.getOffset() < 8)
+        readsStart.set(read.getIndex());
+      if (auto whole = dyn_cast<ArgOp>(op))
+        readsStart.set(whole.getIndex());
+      if (auto implicit = dyn_cast<ImplicitOp>(op);
+          implicit && implicit.getField() == Implicit::SegmentPtr)
+        readsStart.set();
+    });
+  }
+
+  Signature signature;
+  /// The arguments whose first 8 bytes may be read. For a memref, they hold the
+  /// allocated pointer.
+  BitVector readsStart;
+};
+} // namespace
+
+/// Returns an operand for each explicit slot, in the order of the metadata.
+static SmallVector<Value> buildSlots(OpBuilder &builder, LaunchOp launch,
+                                     KernelOp kernel, const Callee &callee) {
+  Location loc = launch.getLoc();
+  SmallVector<ParameterSource> sources = getParameterSources(launch, kernel);
+  DenseMap<unsigned, SmallVector<Value>> descriptors;
+  SmallVector<Value> operands;
+  for (SlotAttr slot : kernel.getLayoutAttr().getSlots()) {
+    if (slot.getField())
+      continue;
+    unsigned index = callee.signature.getParameterIndex(slot);
+    uint32_t offset = slot.getArgumentOffset() -
+                      callee.signature.getParameters()[index].offsetInArgument;
+    auto [value, isAddress, field] = sources[index];
+    if (isAddress) {
+      operands.push_back(
+          loadBytes(builder, loc, value, offset, slot.getSize()));
+      continue;
+    }
+    if (field) {
+      SmallVector<Value> &fields = descriptors[slot.getArgument()];
+      if (fields.empty())
+        fields = unpackMemRef(builder, loc, value,
+                              callee.readsStart[slot.getArgument()]);
+      value = fields[*field];
+    }
+    value = toStorage(builder, loc, value);
+    operands.push_back(
+        slot.getExtension()
+            ? resizeInteger(builder, loc, value, 32, *slot.getExtension())
+            : extractBytes(builder, loc, value, offset, slot.getSize()));
+  }
+  return operands;
+}
+
+static gpu::KernelDim3 buildSizes(OpBuilder &builder, LaunchOp launch,
+                                  ValueRange sizes) {
+  // Upstream hands an i32 size to a call that takes an i64, and drops the
+  // stream of a launch that it has to convert.
+  auto adapt = [&](Value size) {
+    return size.getType().isIndex() && !launch.getStream()
+               ? size
+               : widenSize(builder, launch.getLoc(), size);
+  };
+  return {adapt(sizes[0]), adapt(sizes[1]), adapt(sizes[2])};
+}
+
+static bool runsOncePerCall(Operation *op) {
+  return isa<FunctionOpInterface>(op->getParentOp()) &&
+         op->getBlock()->isEntryBlock();
+}
+
+namespace {
+struct LowerLaunch : OpRewritePattern<LaunchOp> {
+  LowerLaunch(MLIRContext *context, SymbolTableCollection &symbols)
+      : OpRewritePattern(context), symbols(symbols) {}
+
+  LogicalResult matchAndRewrite(LaunchOp launch,
+                                PatternRewriter &rewriter) const override {
+    SymbolRefAttr symbol = launch.getKernel();
+    auto kernel = symbols.lookupNearestSymbolFrom<KernelOp>(launch, symbol);
+    if (!kernel.getLayout() || symbol.getNestedReferences().size() != 1)
+      return rewriter.notifyMatchFailure(
+          launch, "the kernel has no layout, or is in another module");
+    SmallVector<Value> operands =
+        buildSlots(rewriter, launch, kernel,
+                   callees.try_emplace(kernel, kernel).first->second);
+    gpu::KernelDim3 blocks = buildSizes(rewriter, launch, launch.getBlocks());
+    gpu::KernelDim3 threads = buildSizes(rewriter, launch, launch.getThreads());
+    std::optional<gpu::KernelDim3> clusters;
+    if (!launch.getClusters().empty())
+      clusters = buildSizes(rewriter, launch, launch.getClusters());
+
+    // Upstream's translation allocates the operands where the launch stands.
+    Location loc = launch.getLoc();
+    Value stack;
+    if (!runsOncePerCall(launch))
+      stack = LLVM::StackSaveOp::create(
+          rewriter, loc, rewriter.getType<LLVM::LLVMPointerType>());
+    auto exported = FlatSymbolRefAttr::get(
+        getContext(), kernel.getExportedName(kernel.getLayoutAttr().getAbi()));
+    Value token = launch.getAsyncToken();
+    auto lowered = gpu::LaunchFuncOp::create(
+        rewriter, loc, SymbolRefAttr::get(symbol.getRootReference(), exported),
+        blocks, threads, launch.getDynamicLds(), operands,
+        token ? token.getType() : Type(), launch.getAsyncDependencies(),
+        clusters);
+    if (launch.getStream())
+      lowered.getAsyncObjectMutable().assign(launch.getStream());
+    lowered->setDiscardableAttrs(launch->getDiscardableAttrDictionary());
+    if (stack)
+      LLVM::StackRestoreOp::create(rewriter, loc, stack);
+    rewriter.replaceOp(launch, lowered);
+    return success();
+  }
+
+  SymbolTableCollection &symbols;
+  mutable DenseMap<KernelOp, Callee> callees;
+};
+} // namespace
+
+void kabi::populateLowerLaunchPatterns(RewritePatternSet &patterns,
+                                       SymbolTableCollection &symbols) {
+  patterns.add<LowerLaunch>(patterns.getContext(), symbols);
+}
+
+static LogicalResult lowerLaunches(ModuleOp module) {
+  SymbolTableCollection symbols;
+  SmallVector<Operation *> launches;
+  for (LaunchOp launch : getLaunches<LaunchOp>(module)) {
+    auto kernel = symbols.lookupSymbolIn<KernelOp>(module, launch.getKernel());
+    if (!getTarget(kernel))
+      continue;
+    if (launch.getKernel().getNestedReferences().size() != 1)
+      return launch.emitOpError(
+          "must be in the builtin.module that holds its gpu.module");
+    if (!kernel.getLayout())
+      return kernel.emitOpError("has no layout; run kabi-assign-layout first");
+    launches.push_back(launch);
+  }
+  if (launches.empty())
+    return success();
+
+  module->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
+                  UnitAttr::get(module.getContext()));
+  RewritePatternSet patterns(module.getContext());
+  populateLowerLaunchPatterns(patterns, symbols);
+  return applyOpPatternsGreedily(launches, std::move(patterns));
+}
+
+namespace {
+struct LowerLaunches : kabi::impl::LowerLaunchesPassBase<LowerLaunches> {
+  void runOnOperation() override {
+    if (failed(lowerLaunches(getOperation())))
+      return signalPassFailure();
+    OpPassManager passes(gpu::GPUModuleOp::getOperationName());
+    passes.addPass(createConvertToLLVMPass());
+    for (auto module : getOperation().getOps<gpu::GPUModuleOp>())
+      if (getTarget(module) && failed(runPipeline(passes, module)))
+        return signalPassFailure();
+  }
+};
+} // namespace
