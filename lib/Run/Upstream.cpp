@@ -22,6 +22,7 @@
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace mlir;
 using namespace kabi;
@@ -118,6 +119,27 @@ static LogicalResult convertToLLVMDialect(gpu::GPUModuleOp module,
   return passes.run(module);
 }
 
+/// Upstream leaves stack objects in address space 0, where AMDGPU has none.
+static void legalizeStackObjects(llvm::Function &function) {
+  SmallVector<llvm::Instruction *> obsolete;
+  for (llvm::Instruction &instruction : llvm::instructions(function)) {
+    if (instruction.isLifetimeStartOrEnd())
+      obsolete.push_back(&instruction);
+    auto *flat = dyn_cast<llvm::AllocaInst>(&instruction);
+    if (!flat || flat->getAddressSpace() != 0)
+      continue;
+    llvm::IRBuilder<> builder(flat);
+    llvm::AllocaInst *object =
+        builder.CreateAlloca(flat->getAllocatedType(), 5, flat->getArraySize());
+    object->setAlignment(flat->getAlign());
+    flat->replaceAllUsesWith(
+        builder.CreateAddrSpaceCast(object, flat->getType()));
+    obsolete.push_back(flat);
+  }
+  for (llvm::Instruction *instruction : obsolete)
+    instruction->eraseFromParent();
+}
+
 std::unique_ptr<llvm::Module> run::lowerAsUpstream(gpu::GPUModuleOp module,
                                                    TargetAttr target,
                                                    llvm::LLVMContext &context) {
@@ -142,11 +164,12 @@ std::unique_ptr<llvm::Module> run::lowerAsUpstream(gpu::GPUModuleOp module,
          function.getCConv() == LLVM::CConv::AMDGPU_KERNEL))
       copyByValArguments(function);
   }
-  // Upstream's stack objects are in address space 0, which only the engine
-  // accepts.
   std::unique_ptr<llvm::Module> result = translateModuleToLLVMIR(
       module, context, "source", /*disableVerification=*/true);
-  if (result)
-    setCodeObjectVersion(*result, *version);
+  if (!result)
+    return nullptr;
+  for (llvm::Function &function : *result)
+    legalizeStackObjects(function);
+  setCodeObjectVersion(*result, *version);
   return result;
 }
