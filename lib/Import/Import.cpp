@@ -153,7 +153,8 @@ LogicalResult Importer::optimize(llvm::Module &module) {
   if (failed(linkDeviceLibs(module, target, fileLoc)) ||
       failed(retarget(module, target, fileLoc)))
     return failure();
-  backend.optimize(module);
+  if (!module.getNamedMetadata(optimizedName))
+    backend.optimize(module);
 
   for (llvm::Function &function : module) {
     if (!function.isDeclaration() || function.isIntrinsic() ||

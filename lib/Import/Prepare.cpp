@@ -106,7 +106,8 @@ void kabi::prepareModule(Module &module, bool keepFlat) {
   for (Function &function : make_early_inc_range(module)) {
     if (function.isDeclaration())
       continue;
-    prepareFunction(function);
+    if (!module.getNamedMetadata(optimizedName))
+      prepareFunction(function);
     if (!isKernel(function))
       continue;
     function.setLinkage(GlobalValue::ExternalLinkage);

@@ -83,6 +83,9 @@ void Backend::runPasses(Module &module, StringRef pipeline) {
 static std::string emitFile(Module &module, TargetMachine &machine,
                             CodeGenFileType type) {
   machine.Options.MCOptions.AsmVerbose = type == CodeGenFileType::AssemblyFile;
+  machine.Options.AllowFPOpFusion = module.getNamedMetadata(fpFusionName)
+                                        ? FPOpFusion::Fast
+                                        : FPOpFusion::Standard;
   SmallString<0> bytes;
   {
     raw_svector_ostream stream(bytes);

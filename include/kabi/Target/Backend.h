@@ -35,6 +35,14 @@ std::string writeBitcode(const llvm::Module &module);
 /// when it is back in its kernel.
 inline constexpr llvm::StringLiteral reoptimizeName = "kabi-reoptimize";
 
+/// Named metadata by which a front end says that it has run `-O3` for this
+/// chip. Import then leaves the code alone, and believes its `amdgpu-no-*`
+/// attributes.
+inline constexpr llvm::StringLiteral optimizedName = "kabi.optimized";
+
+/// Named metadata that asks for the code generator of `-fp-contract=fast`.
+inline constexpr llvm::StringLiteral fpFusionName = "kabi.fp_fusion";
+
 bool isKernel(const llvm::Function &function);
 
 /// The code object version that `module` says it was written for, if it says.
