@@ -45,9 +45,11 @@ static void appendArguments(ArgumentAttr source, unsigned index,
   for (auto [position, parameter] :
        llvm::enumerate(getParameters(source, index))) {
     Type type = memref ? parameter.type : source.getType();
-    std::string &spelling = spellings[type];
+    // Packers check arrays against the memref's own type.
+    Type shown = position == 0 ? source.getType() : type;
+    std::string &spelling = spellings[shown];
     if (spelling.empty())
-      llvm::raw_string_ostream(spelling) << type;
+      llvm::raw_string_ostream(spelling) << shown;
 
     plan::Argument &argument = arguments.emplace_back();
     argument.name =
