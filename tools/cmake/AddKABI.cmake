@@ -2,7 +2,6 @@
 # picks KABISharedLLVM, to live beside a host's libMLIR, or KABIStaticLLVM, to
 # start fast and keep its LLVM private.
 
-include(CheckLinkerFlag)
 find_package(Threads REQUIRED)
 
 add_library(KABIOptions INTERFACE)
@@ -12,10 +11,9 @@ target_compile_options(KABIOptions INTERFACE
   $<BUILD_INTERFACE:-Wall -Wextra -Wno-unused-parameter -Wno-deprecated-declarations -ffunction-sections
                     -fdata-sections $<$<CONFIG:Release>:-O2>>)
 target_link_options(KABIOptions INTERFACE $<BUILD_INTERFACE:LINKER:--gc-sections>)
-check_linker_flag(CXX -fuse-ld=lld KABI_HAVE_LLD)
-if(KABI_HAVE_LLD)
-  target_link_options(KABIOptions INTERFACE $<BUILD_INTERFACE:-fuse-ld=lld>)
-endif()
+# LLVM's libraries come before kabi's on a link line, which only lld accepts.
+set(use_lld -fuse-ld=lld -B${LLVM_TOOLS_BINARY_DIR})
+target_link_options(KABIOptions INTERFACE "$<BUILD_INTERFACE:${use_lld}>")
 if(KABI_SANITIZERS)
   target_compile_options(KABIOptions INTERFACE
     -fsanitize=${KABI_SANITIZERS} -fno-sanitize-recover=all -g1 -UNDEBUG)
@@ -29,6 +27,7 @@ endif()
 add_library(KABILLVMHeaders INTERFACE)
 separate_arguments(llvm_definitions NATIVE_COMMAND "${LLVM_DEFINITIONS}")
 target_compile_options(KABILLVMHeaders INTERFACE ${llvm_definitions})
+target_compile_features(KABILLVMHeaders INTERFACE $<INSTALL_INTERFACE:cxx_std_17>)
 target_include_directories(KABILLVMHeaders SYSTEM INTERFACE
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
   ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
@@ -45,6 +44,7 @@ add_library(KABIStaticLLVM INTERFACE)
 target_link_libraries(KABIStaticLLVM INTERFACE
   -Wl,--start-group ${llvm_archives} -Wl,--end-group
   z zstd Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(KABIStaticLLVM INTERFACE "$<INSTALL_INTERFACE:${use_lld}>")
 
 # kabi_add_library(<name> <source>... [NO_LLVM] [LINK <kabi library>...])
 function(kabi_add_library name)

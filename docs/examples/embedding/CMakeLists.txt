@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.25)
+project(Sum LANGUAGES C CXX)
+
+find_package(KABI 0.1 REQUIRED)
+
+add_library(front-end OBJECT FrontEnd.cpp)
+target_link_libraries(front-end PUBLIC KABI::Dialect)
+
+add_executable(sum-print Print.cpp)
+target_link_libraries(sum-print PRIVATE front-end KABI::SharedLLVM)
+
+add_executable(sum-compile Compile.cpp)
+target_link_libraries(sum-compile PRIVATE front-end KABI::Compiler KABI::SpawnedLld)
