@@ -55,8 +55,11 @@ void kabi::findIntegerDemands(Function &kernel,
       continue;
 
     APInt demanded(width, 0);
+    // LLVM asks for the size of the user's type, which a store does not have.
     for (Use &use : value.standIn->uses())
-      demanded |= demands.getDemandedBits(&use);
+      demanded |= use.getUser()->getType()->isIntOrIntVectorTy()
+                      ? demands.getDemandedBits(&use)
+                      : APInt::getAllOnes(width);
     // Only a half can be left out.
     if (demanded.countl_zero() >= width / 2 ||
         demanded.countr_zero() >= width / 2)

@@ -137,6 +137,9 @@ std::unique_ptr<llvm::Module> UnitTranslator::run() {
     backend.runPasses(*module, "infer-address-spaces");
 
   for (llvm::Function &function : *module) {
+    // The layout has the block, even if the optimiser removed its last read.
+    if (function.getFnAttributeAsParsedInteger(implicitBytesName))
+      function.removeFnAttr("amdgpu-no-implicitarg-ptr");
     if (function.isDeclaration() && !function.isIntrinsic() &&
         !function.use_empty()) {
       emitUndefinedFunction(unit.getLoc(), function.getName(), target);
