@@ -71,6 +71,7 @@ void kabi::populatePreparationPatterns(RewritePatternSet &patterns,
     return dialects.contains(patterns.getContext()->getLoadedDialect(name));
   };
   amdgpu::Chipset chipset = getChipset(target);
+  bool isGfx950 = chipset == amdgpu::Chipset(9, 5, 0);
   if (has("affine"))
     affine::populateAffineExpandIndexOpsPatterns(patterns);
   if (has("amdgpu"))
@@ -80,8 +81,7 @@ void kabi::populatePreparationPatterns(RewritePatternSet &patterns,
     bool hasFp8 = chipset == amdgpu::Chipset(9, 4, 2) || hasOcpFp8(chipset);
     arith::populateArithToAMDGPUConversionPatterns(
         patterns, hasFp8, /*saturateFP8Truncf=*/false,
-        /*allowPackedF16Rtz=*/false, chipset == amdgpu::Chipset(9, 5, 0),
-        chipset);
+        /*allowPackedF16Rtz=*/false, isGfx950, chipset);
   }
   if (has("gpu")) {
     unsigned waveSize =
@@ -89,7 +89,9 @@ void kabi::populatePreparationPatterns(RewritePatternSet &patterns,
     populateGpuGlobalIdPatterns(patterns);
     populateGpuShufflePatterns(patterns);
     populateGpuSubgroupIdPatterns(patterns);
-    populateGpuPromoteShuffleToAMDGPUPatterns(patterns, chipset);
+    // Upstream takes every chip after gfx950 to have its lane swaps.
+    populateGpuPromoteShuffleToAMDGPUPatterns(
+        patterns, isGfx950 ? std::optional(chipset) : std::nullopt);
     populateGpuBreakDownSubgroupReducePatterns(patterns, 32, /*benefit=*/2);
     populateGpuLowerSubgroupReduceToShufflePatterns(patterns, waveSize);
     populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns,

@@ -69,9 +69,9 @@ static LogicalResult linkFile(Module &module, const std::string &path,
       (*file)->getBuffer(), module.getContext(), fileLoc, /*lazy=*/true);
   if (!library)
     return failure();
-  if (!library->getTargetTriple().isAMDGCN())
-    return mlir::emitError(fileLoc)
-           << "the library is for " << library->getTargetTriple().str();
+  const Triple &triple = library->getTargetTriple();
+  if (!triple.empty() && !triple.isAMDGCN())
+    return mlir::emitError(fileLoc) << "the library is for " << triple.str();
   library->setTargetTriple(module.getTargetTriple());
   setCodeObjectVersion(*library, *getCodeObjectVersion(module));
   // The library is written in OpenCL, which the kernels need not be.
