@@ -1,3 +1,4 @@
+add_subdirectory(Support)
 add_subdirectory(Host)
 add_subdirectory(Runtime)
 add_subdirectory(Object)

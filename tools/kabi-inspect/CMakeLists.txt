@@ -1,1 +1,1 @@
-kabi_add_tool(kabi-inspect kabi-inspect.cpp LINK KABIInspect KABIStaticLLVM)
+kabi_add_tool(kabi-inspect kabi-inspect.cpp LINK KABIInspect KABISupport KABIStaticLLVM)

@@ -3,11 +3,13 @@
 #include "kabi/Host/Header.h"
 #include "kabi/Host/JSON.h"
 #include "kabi/Inspect/Print.h"
+#include "kabi/Support/Output.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/WithColor.h"
+
+#include <csignal>
 
 using namespace llvm;
 using namespace kabi;
@@ -15,47 +17,54 @@ using inspect::Report;
 
 enum class Format { Text, Summary, Json, Html, Plan, Header };
 
-static cl::OptionCategory category("kabi-inspect options");
-
-static cl::opt<std::string> inputPath(cl::Positional, cl::Required,
-                                      cl::desc("<file>"), cl::cat(category));
-static cl::opt<std::string> outputPath("o", cl::desc("Write to this file"),
-                                       cl::value_desc("file"), cl::init("-"),
-                                       cl::cat(category));
-static cl::opt<std::string>
-    oldPath("diff", cl::desc("Show what changed since this older file"),
-            cl::value_desc("file"), cl::cat(category));
-static cl::opt<std::string>
-    filter("filter",
-           cl::desc("Keep the kernels whose mangled or demangled name "
-                    "contains this"),
-           cl::value_desc("text"), cl::cat(category));
-static cl::opt<std::string>
-    chip("chip", cl::desc("Keep the code objects for this chip or target ID"),
-         cl::value_desc("gfx942"), cl::cat(category));
-static cl::opt<std::string>
-    headerPrefix("header-prefix",
-                 cl::desc("Put this before each kernel's name in a header"),
-                 cl::value_desc("text"), cl::cat(category));
-static cl::opt<bool>
-    noDisassembly("no-disassembly",
-                  cl::desc("Leave out the figures that need the machine code"),
-                  cl::cat(category));
-static cl::list<Format> formats(
-    cl::desc("Instead of each kernel's table and byte map, print:"),
-    cl::values(
-        clEnumValN(Format::Summary, "summary", "One line for each kernel"),
-        clEnumValN(Format::Json, "json", "Everything, as JSON"),
-        clEnumValN(Format::Html, "html", "A page that needs no other file"),
-        clEnumValN(Format::Plan, "plan", "The launch plan, as JSON"),
-        clEnumValN(Format::Header, "header",
-                   "A C header that packs the arguments")),
-    cl::cat(category));
-
 namespace {
 struct Input {
   std::unique_ptr<MemoryBuffer> file;
   Report report;
+};
+
+/// The flags are members, so that several tools can share one library.
+struct Tool {
+  Error run();
+  Expected<Input> read(StringRef path, Format format);
+  Error writePlan(const Report &report, Format format);
+  Error writeDiff(const Report &report, Format format);
+
+  cl::OptionCategory category{"kabi-inspect options"};
+  cl::opt<std::string> inputPath{cl::Positional, cl::Required,
+                                 cl::desc("<file>"), cl::cat(category)};
+  cl::opt<std::string> outputPath{"o", cl::desc("Write to this file"),
+                                  cl::value_desc("file"), cl::init("-"),
+                                  cl::cat(category)};
+  cl::opt<std::string> oldPath{
+      "diff", cl::desc("Show what changed since this older file"),
+      cl::value_desc("file"), cl::cat(category)};
+  cl::opt<std::string> filter{
+      "filter",
+      cl::desc("Keep the kernels whose mangled or demangled name "
+               "contains this"),
+      cl::value_desc("text"), cl::cat(category)};
+  cl::opt<std::string> chip{
+      "chip", cl::desc("Keep the code objects for this chip or target ID"),
+      cl::value_desc("gfx942"), cl::cat(category)};
+  cl::opt<std::string> headerPrefix{
+      "header-prefix",
+      cl::desc("Put this before each kernel's name in a header"),
+      cl::value_desc("text"), cl::cat(category)};
+  cl::opt<bool> noDisassembly{
+      "no-disassembly",
+      cl::desc("Leave out the figures that need the machine code"),
+      cl::cat(category)};
+  cl::list<Format> formats{
+      cl::desc("Instead of each kernel's table and byte map, print:"),
+      cl::values(
+          clEnumValN(Format::Summary, "summary", "One line for each kernel"),
+          clEnumValN(Format::Json, "json", "Everything, as JSON"),
+          clEnumValN(Format::Html, "html", "A page that needs no other file"),
+          clEnumValN(Format::Plan, "plan", "The launch plan, as JSON"),
+          clEnumValN(Format::Header, "header",
+                     "A C header that packs the arguments")),
+      cl::cat(category)};
 };
 } // namespace
 
@@ -63,7 +72,7 @@ static bool needsOnlyPlan(Format format) {
   return format == Format::Plan || format == Format::Header;
 }
 
-static Expected<Input> read(StringRef path, Format format) {
+Expected<Input> Tool::read(StringRef path, Format format) {
   auto file = MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false,
                                            /*RequiresNullTerminator=*/false);
   if (!file)
@@ -75,34 +84,11 @@ static Expected<Input> read(StringRef path, Format format) {
   return Input{std::move(*file), std::move(*report)};
 }
 
-static Error write(function_ref<void(raw_ostream &)> print) {
-  auto printAndCheck = [&](raw_fd_ostream &os) {
-    print(os);
-    os.flush();
-    // The stream aborts the process unless its error is taken.
-    std::error_code code = os.error();
-    os.clear_error();
-    return code ? createFileError(outputPath, code) : Error::success();
-  };
-  if (outputPath == "-")
-    return printAndCheck(outs());
-  // Replacing a file at one stroke would also replace a device, pipe or link.
-  sys::fs::file_type type =
-      sys::fs::get_file_type(outputPath, /*Follow=*/false);
-  if (type == sys::fs::file_type::regular_file || !sys::fs::exists(outputPath))
-    return writeToOutput(outputPath, [&](raw_ostream &os) {
-      return printAndCheck(static_cast<raw_fd_ostream &>(os));
-    });
-  std::error_code code;
-  raw_fd_ostream os(outputPath, code);
-  return code ? createFileError(outputPath, code) : printAndCheck(os);
-}
-
-static Error writePlan(const Report &report, Format format) {
+Error Tool::writePlan(const Report &report, Format format) {
   Expected<plan::Plan> plan = report.getPlan();
   if (!plan)
     return createFileError(inputPath, plan.takeError());
-  return write([&](raw_ostream &os) {
+  return writeOutput(outputPath, [&](raw_ostream &os) {
     if (format == Format::Header)
       emitHeader(*plan, os, headerPrefix);
     else
@@ -110,11 +96,11 @@ static Error writePlan(const Report &report, Format format) {
   });
 }
 
-static Error writeDiff(const Report &report, Format format) {
+Error Tool::writeDiff(const Report &report, Format format) {
   Expected<Input> old = read(oldPath, format);
   if (!old)
     return old.takeError();
-  return write([&](raw_ostream &os) {
+  return writeOutput(outputPath, [&](raw_ostream &os) {
     if (format == Format::Html)
       printHtmlDiff(old->report, report, os);
     else
@@ -122,7 +108,7 @@ static Error writeDiff(const Report &report, Format format) {
   });
 }
 
-static Error run() {
+Error Tool::run() {
   if (formats.size() > 1)
     return createStringError("choose one of --summary, --json, --html, --plan "
                              "and --header");
@@ -139,7 +125,7 @@ static Error run() {
     return writeDiff(report, format);
   if (needsOnlyPlan(format))
     return writePlan(report, format);
-  return write([&](raw_ostream &os) {
+  return writeOutput(outputPath, [&](raw_ostream &os) {
     if (format == Format::Summary)
       printSummary(report, os);
     else if (format == Format::Json)
@@ -153,12 +139,15 @@ static Error run() {
 
 int main(int argc, char **argv) {
   InitLLVM init(argc, argv);
-  cl::HideUnrelatedOptions(category);
+  // A write past the size limit is then an error like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
+  Tool tool;
+  cl::HideUnrelatedOptions(tool.category);
   cl::ParseCommandLineOptions(
       argc, argv,
       "Shows the kernel arguments of an AMDGPU code object, a fat binary or a "
       "host file that holds them.\n");
-  if (Error error = run()) {
+  if (Error error = tool.run()) {
     WithColor::error(errs(), "kabi-inspect")
         << toString(std::move(error)) << '\n';
     return 1;

@@ -1,0 +1,18 @@
+//===- Output.h - Writing a tool's result -----------------------*- C++ -*-===//
+
+#ifndef KABI_SUPPORT_OUTPUT_H
+#define KABI_SUPPORT_OUTPUT_H
+
+#include "llvm/Support/Error.h"
+
+namespace kabi {
+
+/// Writes what `print` prints to `path`, or to standard output for "-". A file
+/// is replaced at one stroke, so that a failure leaves it as it was. Links,
+/// devices and pipes stay what they are.
+llvm::Error writeOutput(llvm::StringRef path,
+                        llvm::function_ref<void(llvm::raw_ostream &)> print);
+
+} // namespace kabi
+
+#endif // KABI_SUPPORT_OUTPUT_H

@@ -1,0 +1,1 @@
+kabi_add_library(KABISupport DiagnosticPrinter.cpp Nesting.cpp Output.cpp)
