@@ -4,6 +4,8 @@
 #include "kabi/Dialect/Signature.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Runtime/Plan.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/IR/Value.h"
 
 using namespace mlir;
 using namespace kabi;
@@ -19,18 +21,102 @@ static LogicalResult verifyAlignment(EmitError emitError, uint64_t align) {
   return success();
 }
 
+/// Any other key could contradict the layout, or be refused by the assembler.
+static LogicalResult verifyMetadataKey(EmitError emitError,
+                                       NamedAttribute key) {
+  StringRef name = key.getName();
+  auto text = dyn_cast<StringAttr>(key.getValue());
+  auto isOneOf = [&](std::initializer_list<StringRef> choices) {
+    return text && llvm::is_contained(choices, text.getValue());
+  };
+  if (llvm::StringSwitch<bool>(name)
+          .Case("type_name", bool(text))
+          .Case("access", isOneOf({"read_only", "write_only", "read_write"}))
+          .Case("value_kind", isOneOf({"image", "sampler", "queue", "pipe"}))
+          .Cases({"is_const", "is_restrict", "is_volatile", "is_pipe"},
+                 isa<UnitAttr>(key.getValue()))
+          .Default(false))
+    return success();
+  return emitError() << argumentMetadataName << " cannot hold " << name << " = "
+                     << key.getValue();
+}
+
+static LogicalResult verifyParameterAttribute(EmitError emitError,
+                                              NamedAttribute attribute,
+                                              bool byRef) {
+  using LLVM::LLVMDialect;
+  StringRef name = attribute.getName();
+  Attribute value = attribute.getValue();
+  auto expect = [&](bool holds, StringRef what) -> LogicalResult {
+    if (holds)
+      return success();
+    return emitError() << name << " must be " << what << ", not " << value;
+  };
+  auto integer = dyn_cast<IntegerAttr>(value);
+  bool isCount = integer && !integer.getValue().isNegative() &&
+                 integer.getValue().isIntN(63);
+  uint64_t count = isCount ? integer.getValue().getZExtValue() : 0;
+
+  if (name == LLVMDialect::getByRefAttrName() ||
+      name == LLVMDialect::getByValAttrName() ||
+      (byRef && name == LLVMDialect::getAlignAttrName()))
+    return emitError() << "write 'byref <type> align <bytes>', not " << name;
+  if (name == LLVMDialect::getAlignAttrName())
+    return expect(llvm::isPowerOf2_64(count) &&
+                      count <= llvm::Value::MaximumAlignment,
+                  "a power of two of at most 2^32");
+  if (name == LLVMDialect::getDereferenceableAttrName() ||
+      name == LLVMDialect::getDereferenceableOrNullAttrName())
+    return expect(isCount, "a number of bytes");
+  if (is_contained(
+          {LLVMDialect::getNoAliasAttrName(),
+           LLVMDialect::getNoCaptureAttrName(),
+           LLVMDialect::getNonNullAttrName(), LLVMDialect::getNoUndefAttrName(),
+           LLVMDialect::getReadnoneAttrName(),
+           LLVMDialect::getReadonlyAttrName(), LLVMDialect::getSExtAttrName(),
+           LLVMDialect::getWriteOnlyAttrName(), LLVMDialect::getZExtAttrName(),
+           StringRef(KABIDialect::KeepFlatAttrHelper::getNameStr())},
+          name))
+    return expect(isa<UnitAttr>(value), "a unit attribute");
+  if (name == argumentMetadataName) {
+    auto keys = dyn_cast<DictionaryAttr>(value);
+    return success(succeeded(expect(bool(keys), "a dictionary")) &&
+                   llvm::all_of(keys, [&](NamedAttribute key) {
+                     return succeeded(verifyMetadataKey(emitError, key));
+                   }));
+  }
+  if (name.starts_with("kabi."))
+    return emitError() << "unknown attribute " << attribute.getName();
+  return success();
+}
+
+static LogicalResult verifyParameterAttributes(EmitError emitError,
+                                               DictionaryAttr attrs,
+                                               bool byRef) {
+  if (attrs.empty())
+    return emitError() << "an empty attribute dictionary must be left out";
+  if (attrs.contains(LLVM::LLVMDialect::getSExtAttrName()) &&
+      attrs.contains(LLVM::LLVMDialect::getZExtAttrName()))
+    return emitError() << "an argument cannot be both signext and zeroext";
+  return success(llvm::all_of(attrs, [&](NamedAttribute attribute) {
+    return succeeded(verifyParameterAttribute(emitError, attribute, byRef));
+  }));
+}
+
 LogicalResult ArgumentAttr::verify(EmitError emitError, StringAttr name,
                                    Type type, bool byRef,
                                    std::optional<uint64_t> align,
                                    DictionaryAttr attrs) {
+  if (!type)
+    return emitError() << "an argument needs a type";
   if (llvm::Error error = tryGetTypeLayout(type).takeError())
     return emitError() << toString(std::move(error));
   if (byRef && isa<MemRefType>(type))
     return emitError() << "a memref cannot be byref";
   if (align && !byRef)
     return emitError() << "only a byref argument has an alignment";
-  if (attrs && attrs.empty())
-    return emitError() << "an empty attribute dictionary must be left out";
+  if (attrs && failed(verifyParameterAttributes(emitError, attrs, byRef)))
+    return failure();
   return align ? verifyAlignment(emitError, *align) : success();
 }
 
@@ -124,10 +210,13 @@ LogicalResult LayoutAttr::verify(EmitError emitError, Abi abi, uint32_t size,
 
 LogicalResult KernelAbiAttr::verify(EmitError emitError, StringAttr name,
                                     ArrayAttr arguments, LayoutAttr layout) {
+  if (!name || !arguments || !layout)
+    return emitError() << "needs a name, a signature and a layout";
   if (!llvm::all_of(arguments, llvm::IsaPred<ArgumentAttr>))
     return emitError() << "a signature is an array of #kabi.argument";
   Signature signature(arguments);
-  return failure(failed(signature.verifyLimits(emitError)) ||
+  auto emitKernelError = [&] { return emitError() << "the kernel "; };
+  return failure(failed(signature.verifyLimits(emitKernelError)) ||
                  failed(signature.verifyLayout(layout, emitError)));
 }
 
@@ -148,8 +237,8 @@ LogicalResult TargetAttr::verify(EmitError emitError, StringRef chipName,
     return emitError() << chip->processor << " needs code object version 6";
   if (waveSize && !chip->supportsWaveSize(*waveSize))
     return emitError() << chip->processor << " has no wave size " << *waveSize;
-  if (features.contains("wavefrontsize"))
-    return emitError() << "give the wave size as wave_size, not as a feature";
+  if (llvm::Error error = verifyFeatures(features))
+    return emitError() << toString(std::move(error));
   if (hostExtension && abi != Abi::Pack)
     return emitError() << "host extension changes argument sizes, so it needs "
                        << "the 'pack' ABI, not '" << stringifyAbi(abi) << "'";

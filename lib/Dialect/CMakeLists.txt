@@ -8,4 +8,5 @@ kabi_add_mlir_library(KABIDialect
   KABIOps.cpp
   OpVerifiers.cpp
   Signature.cpp
-  TypeLayout.cpp)
+  TypeLayout.cpp
+  LINK KABISupport)

@@ -4,6 +4,9 @@
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/TargetParser.h"
 
 using namespace llvm;
@@ -26,6 +29,39 @@ static Error parseFeatures(StringRef text, unsigned supported, Chip &chip) {
     features.push_back((feature.take_back() + name).str());
   }
   chip.features = join(features, ",");
+  return Error::success();
+}
+
+static ArrayRef<SubtargetFeatureKV> getKnownFeatures() {
+  static const ArrayRef<SubtargetFeatureKV> features = [] {
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTargetMC();
+    Triple triple("amdgcn--");
+    std::string error;
+    std::unique_ptr<MCSubtargetInfo> info(
+        TargetRegistry::lookupTarget(triple, error)
+            ->createMCSubtargetInfo(triple, "", ""));
+    return info->getAllProcessorFeatures();
+  }();
+  return features;
+}
+
+Error kabi::verifyFeatures(StringRef features) {
+  for (StringRef feature : split(features, ',')) {
+    StringRef name = feature;
+    if (feature.empty())
+      continue;
+    if (!name.consume_front("+") && !name.consume_front("-"))
+      return createStringError("feature '" + feature +
+                               "' needs a + or - before it");
+    if (name.starts_with("wavefrontsize"))
+      return createStringError(
+          "the wave size has a setting of its own, and is not a feature");
+    if (none_of(getKnownFeatures(), [&](const SubtargetFeatureKV &known) {
+          return name == known.Key;
+        }))
+      return createStringError("unknown feature '" + feature + "'");
+  }
   return Error::success();
 }
 

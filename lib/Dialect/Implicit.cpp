@@ -124,8 +124,9 @@ uint32_t kabi::getStockBlockSize(Driver driver, unsigned codeObjectVersion,
   return requested.value_or(codeObjectVersion < 5 ? 56 : 256);
 }
 
-uint64_t kabi::getStockSegmentSize(uint64_t explicitBytes,
-                                   uint32_t blockBytes) {
-  return llvm::alignTo(
-      llvm::alignTo(explicitBytes, blockBytes ? 8 : 1) + blockBytes, 4);
+uint64_t kabi::getStockSegmentSize(uint64_t explicitBytes, uint32_t blockBytes,
+                                   Driver driver) {
+  unsigned blockAlign = blockBytes && driver == Driver::Hsa ? 8 : 4;
+  return llvm::alignTo(llvm::alignTo(explicitBytes, blockAlign) + blockBytes,
+                       4);
 }

@@ -77,9 +77,16 @@ LogicalResult KABIDialect::verifyOperationAttribute(Operation *op,
     return expect(getUsesAttrHelper(), isDeclaration, declaration);
   if (name == getDefinedInAttrHelper().getName())
     return expect(getDefinedInAttrHelper(), isDeclaration, declaration);
-  if (name == getGlobalRootsAttrHelper().getName())
-    return expect(getGlobalRootsAttrHelper(), isa<LLVM::CallOp>(op),
-                  "an llvm.call");
+  if (name == getGlobalRootsAttrHelper().getName()) {
+    if (failed(expect(getGlobalRootsAttrHelper(), isa<LLVM::CallOp>(op),
+                      "an llvm.call")))
+      return failure();
+    for (int32_t root : getGlobalRootsAttrHelper().getAttr(op).asArrayRef())
+      if (unsigned(root) >= op->getNumOperands())
+        return op->emitError() << name << " names operand " << root
+                               << ", but the call has " << op->getNumOperands();
+    return success();
+  }
   if (name == getAbiAttrHelper().getName())
     return expect(getAbiAttrHelper(), function && !isDeclaration,
                   "an llvm.func with a body");

@@ -22,7 +22,7 @@ static ParseResult parseVisibility(OpAsmParser &parser,
 static void printVisibility(OpAsmPrinter &printer, Operation *,
                             StringAttr visibility) {
   if (visibility)
-    printer << visibility.getValue() << ' ';
+    printer << ' ' << visibility.getValue();
 }
 
 static ParseResult parseSignature(OpAsmParser &parser, ArrayAttr &signature) {
@@ -67,7 +67,7 @@ static ParseResult parseAsync(OpAsmParser &parser, Type &token) {
 
 static void printAsync(OpAsmPrinter &printer, Operation *, Type token) {
   if (token)
-    printer << "async";
+    printer << " async";
 }
 
 static ParseResult parseSizeType(OpAsmParser &parser, const Operands &clusters,

@@ -4,19 +4,84 @@
 #include "kabi/Dialect/KABIOps.h"
 #include "kabi/Dialect/Signature.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Support/Nesting.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 
 using namespace mlir;
 using namespace kabi;
+
+static LogicalResult verifyPassthrough(KernelOp kernel, ArrayAttr entries) {
+  for (Attribute entry : entries) {
+    auto pair = dyn_cast<ArrayAttr>(entry);
+    if (!isa<StringAttr>(entry) &&
+        (!pair || pair.size() != 2 ||
+         !llvm::all_of(pair, llvm::IsaPred<StringAttr>)))
+      return kernel.emitOpError()
+             << "passthrough holds strings and pairs of strings, not " << entry;
+  }
+  uint32_t bytes;
+  if (std::optional<StringRef> text = kernel.getPassthrough(implicitBytesName);
+      text && text->getAsInteger(0, bytes))
+    return kernel.emitOpError() << implicitBytesName << " must be a number of "
+                                << "bytes, not '" << *text << "'";
+  return success();
+}
+
+static LogicalResult verifyGroupSize(KernelOp kernel, StringRef name) {
+  constexpr int32_t maxGroupSize = 1024;
+  Attribute value = kernel->getDiscardableAttr(name);
+  auto sizes = dyn_cast_or_null<DenseI32ArrayAttr>(value);
+  auto isSize = [](int32_t size) { return size > 0 && size <= maxGroupSize; };
+  if (!value ||
+      (sizes && sizes.size() == 3 && llvm::all_of(sizes.asArrayRef(), isSize) &&
+       isSize(llvm::product_of(sizes.asArrayRef()))))
+    return success();
+  return kernel.emitOpError()
+         << name << " must be three sizes of a group of at most "
+         << maxGroupSize << " work-items, not " << value;
+}
+
+/// Checks the attributes that go to the lowered function.
+static LogicalResult verifyFunctionAttributes(KernelOp kernel) {
+  NamedAttrList attrs(kernel->getDiscardableAttrDictionary());
+  for (StringRef name :
+       {"arg_attrs", "CConv", "function_type", "linkage", "res_attrs"})
+    if (attrs.get(name))
+      return kernel.emitOpError() << "cannot have the attribute '" << name
+                                  << "', which lowering sets";
+  OperationName function(LLVM::LLVMFuncOp::getOperationName(),
+                         kernel.getContext());
+  if (failed(function.verifyInherentAttrs(
+          attrs, [&] { return kernel.emitOpError(); })))
+    return failure();
+  auto entries = cast_or_null<ArrayAttr>(attrs.get(passthroughName));
+  return failure(
+      (entries && failed(verifyPassthrough(kernel, entries))) ||
+      failed(verifyGroupSize(
+          kernel, gpu::GPUDialect::KnownBlockSizeAttrHelper::getNameStr())) ||
+      failed(verifyGroupSize(
+          kernel,
+          ROCDL::ROCDLDialect::ReqdWorkGroupSizeAttrHelper::getNameStr())));
+}
 
 LogicalResult KernelOp::verify() {
   if (getSymName().empty() || getSymName().contains('\0'))
     return emitOpError("needs a name that is not empty and has no NUL");
   auto emitError = [&] { return emitOpError(); };
   Signature signature(getSignature());
-  if (failed(signature.verifyLimits(emitError)))
+  if (failed(signature.verifyLimits(emitError)) ||
+      failed(verifyFunctionAttributes(*this)))
     return failure();
   return getLayout() ? signature.verifyLayout(*getLayout(), emitError)
                      : success();
+}
+
+LogicalResult BitcodeOp::verify() {
+  if (!getData().starts_with("BC\xC0\xDE"))
+    return emitOpError("does not hold LLVM bitcode");
+  if (findDeepNesting(getData(), InputKind::LLVM))
+    return emitError(DeepNesting::getMessage());
+  return success();
 }
 
 //===----------------------------------------------------------------------===//
@@ -60,6 +125,14 @@ LogicalResult ArgOp::verify() {
 }
 
 LogicalResult ByRefOp::verify() {
+  for (Operation *user : getResult().getUsers()) {
+    if (isa<FieldOp, AddressOp>(user))
+      continue;
+    InFlightDiagnostic error =
+        emitOpError("can be used only by kabi.field and kabi.address");
+    error.attachNote(user->getLoc()) << "it is used by " << user->getName();
+    return error;
+  }
   return verifyWholeArgument(*this, getType().getContents(), /*byRef=*/true);
 }
 
@@ -152,6 +225,8 @@ LogicalResult ImplicitOp::verify() {
 //===----------------------------------------------------------------------===//
 
 LogicalResult LaunchOp::verify() {
+  if ((*this)->getParentOfType<gpu::GPUModuleOp>())
+    return emitOpError("is host code, and cannot be in a gpu.module");
   if (getBlocks().size() != 3 || getThreads().size() != 3 ||
       (!getClusters().empty() && getClusters().size() != 3))
     return emitOpError("needs a size for each of the three dimensions");

@@ -59,7 +59,8 @@ bool kabi::isNarrowInteger(ArgumentAttr argument) {
 }
 
 Signature::Signature(ArrayAttr arguments) : arguments(arguments) {
-  for (unsigned i = 0, e = arguments.size(); i < e; ++i) {
+  for (unsigned i = 0, e = arguments.size();
+       i < e && parameters.size() <= plan::maxArguments; ++i) {
     for (Parameter parameter : kabi::getParameters(getArgument(i), i)) {
       parameter.stockOffset = llvm::alignTo(getStockEnd(), parameter.align);
       parameters.push_back(parameter);
@@ -94,9 +95,8 @@ std::optional<unsigned> Signature::findParameter(unsigned argument,
 LogicalResult
 Signature::verifyLimits(function_ref<InFlightDiagnostic()> emitError) const {
   if (parameters.size() > plan::maxArguments)
-    return emitError() << "has " << parameters.size()
-                       << " arguments, which exceeds the limit of "
-                       << plan::maxArguments;
+    return emitError() << "exceeds the limit of " << plan::maxArguments
+                       << " arguments";
   if (getStockEnd() > plan::maxSegmentSize)
     return emitError() << "has arguments of " << getStockEnd()
                        << " bytes, which exceeds the limit of "

@@ -17,9 +17,27 @@
 using namespace mlir;
 using namespace kabi;
 
+static constexpr uint64_t maxTypeNodes = uint64_t(4) * plan::maxSegmentSize;
+
+/// Returns how many types printing `type` would print, counting up to `most`.
+static unsigned countTypes(Type type, unsigned most) {
+  unsigned count = 1;
+  type.walkImmediateSubElements([](Attribute) {},
+                                [&](Type inner) {
+                                  if (count < most)
+                                    count += countTypes(inner, most - count);
+                                });
+  return count;
+}
+
 static llvm::Error refuse(Type type, const Twine &why) {
+  // With aliases, a few lines make a type that takes forever to print.
+  constexpr unsigned tooMany = 100;
   std::string text;
-  llvm::raw_string_ostream(text) << type;
+  if (countTypes(type, tooMany) < tooMany)
+    llvm::raw_string_ostream(text) << type;
+  else
+    text = (type.getAbstractType().getName() + "<...>").str();
   return llvm::createStringError("type '" + text + "' " + why);
 }
 
@@ -93,12 +111,16 @@ llvm::Error TypeLayoutCache::checkMembers(Type storage, unsigned depth,
     llvm::Expected<const Entry &> member = compute(type, depth + 1);
     if (!member)
       return member.takeError();
+    if (member->layout.storage != type)
+      return refuse(type, "is no LLVM type, so no struct or array can hold it");
     entry.depth = std::max(entry.depth, member->depth + 1);
     entry.nodes += member->nodes;
     if (llvm::SaturatingMultiply(member->layout.size, count) >
-            plan::maxSegmentSize ||
-        entry.nodes > 4 * plan::maxSegmentSize)
+        plan::maxSegmentSize)
       return tooLarge();
+    if (entry.nodes > maxTypeNodes)
+      return llvm::createStringError("the type exceeds the limit of " +
+                                     Twine(maxTypeNodes) + " nested fields");
   }
   return llvm::Error::success();
 }
@@ -124,6 +146,8 @@ TypeLayoutCache::compute(Type type, unsigned depth) {
     auto memref = dyn_cast<MemRefType>(type);
     if (memref && !memref.isStrided())
       return refuse(type, "has no strided layout");
+    if (memref && failed(converter->getMemRefAddressSpace(memref)))
+      return refuse(type, "is in an unknown memory space");
     layout.storage = converter->convertType(type);
     if (!layout.storage || isa<FunctionType>(type))
       return refuse(type, "cannot be passed to a kernel");

@@ -35,6 +35,9 @@ struct Chip {
   bool hasArchitectedScratch = false;
 };
 
+/// Checks a list of LLVM's target features, as in "+cumode,-dot7-insts".
+llvm::Error verifyFeatures(llvm::StringRef features);
+
 } // namespace kabi
 
 #endif // KABI_DIALECT_CHIP_H

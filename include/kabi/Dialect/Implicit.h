@@ -81,7 +81,8 @@ uint32_t getStockBlockSize(Driver driver, unsigned codeObjectVersion,
                            std::optional<uint32_t> requested);
 
 /// Returns the size of a stock segment, given those of its two parts.
-uint64_t getStockSegmentSize(uint64_t explicitBytes, uint32_t blockBytes);
+uint64_t getStockSegmentSize(uint64_t explicitBytes, uint32_t blockBytes,
+                             Driver driver = Driver::Hsa);
 
 } // namespace kabi
 

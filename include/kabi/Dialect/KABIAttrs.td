@@ -39,11 +39,14 @@ def KABI_ArgumentAttr : KABI_Attr<"Argument", "argument"> {
 
     Constraints:
     - The type is an integer, index, float, complex, fixed vector, pointer,
-      ranked strided memref, or LLVM struct or array.
+      ranked strided memref, or a struct or array of LLVM types.
     - Pointers are in address spaces 0 to 8.
     - Types nest at most 256 deep, and take at most 1 MiB.
     - Only a `byref` argument has an alignment, which is a power of two.
     - A `byref` argument is not a memref.
+    - Parameter attributes have values of the kind that LLVM expects. They do
+      not say `byref` or `byval`, nor both `signext` and `zeroext`.
+    - `kabi.metadata` holds only OpenCL's keys of the metadata.
   }];
   let parameters = (ins
     OptionalParameter<"::mlir::StringAttr">:$name,
@@ -210,6 +213,8 @@ def KABI_TargetAttr : KABI_Attr<"Target", "target"> {
     - The chip supports `wave_size`.
     - `code_object_version` is 4, 5 or 6.
     - `host_extension` needs `abi = pack`.
+    - `features` are known to LLVM, each has a `+` or `-`, and none is a wave
+      size.
   }];
   let parameters = (ins
     StringRefParameter<"processor, with any `:xnack+` or `:sramecc-`">:$chip,

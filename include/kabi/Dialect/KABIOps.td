@@ -54,6 +54,8 @@ def KABI_KernelOp : KABI_Op<"kernel", [
     Constraints:
     - There are at most 65,536 arguments, which take at most 1 MiB.
     - The name is not empty, and has no NUL character.
+    - Other attributes are valid on an `llvm.func`, and leave its type, linkage
+      and calling convention to lowering.
     - Each slot of the layout lies within one argument, or one field of a
       memref's descriptor.
     - An extended slot holds an integer argument of at most 16 bits.
@@ -74,7 +76,8 @@ def KABI_KernelOp : KABI_Op<"kernel", [
                    "::llvm::ArrayRef<::mlir::Attribute>":$signature)>
   ];
   let assemblyFormat = [{
-    custom<Visibility>($sym_visibility) $sym_name `` custom<Signature>($signature)
+    `` custom<Visibility>($sym_visibility) $sym_name
+    `` custom<Signature>($signature)
     (`max_preload` $max_preload^)? (`layout` $layout^)?
     attr-dict-with-keyword $body
   }];
@@ -166,8 +169,10 @@ def KABI_ByRefOp : KABI_ArgumentOp<"byref"> {
     %job = kabi.byref 0 : !kabi.ref<!llvm.struct<(i32, array<8 x f32>)>>
     ```
 
-    Constraints: the enclosing kernel has that argument, it is `byref`, and it
-    has the type referred to.
+    Constraints:
+    - The enclosing kernel has that argument, it is `byref`, and it has the type
+      referred to.
+    - Only `kabi.field` and `kabi.address` use the reference.
   }];
   let arguments = (ins KABI_Count:$index);
   let results = (outs KABI_RefType:$result);
@@ -347,6 +352,7 @@ def KABI_LaunchOp : KABI_Op<"launch", [
     ```
 
     Constraints:
+    - The launch is host code, outside any `gpu.module`.
     - The symbol is a `kabi.kernel`, whose signature the operands match.
     - There are three block counts, three thread counts, and no or three cluster
       sizes, all of one type.
@@ -363,7 +369,7 @@ def KABI_LaunchOp : KABI_Op<"launch", [
   );
   let results = (outs Optional<GPU_AsyncToken>:$asyncToken);
   let assemblyFormat = [{
-    custom<Async>(type($asyncToken)) (`[` $asyncDependencies^ `]`)? $kernel
+    `` custom<Async>(type($asyncToken)) (` ` `[` $asyncDependencies^ `]`)? $kernel
     (`on` $stream^ `:` type($stream))?
     (`clusters` `(` $clusters^ `)`)?
     `blocks` `(` $blocks `)` `threads` `(` $threads `)` `:`
@@ -394,9 +400,13 @@ def KABI_BitcodeOp : KABI_Op<"bitcode", [
     ```mlir
     kabi.bitcode @unit0 bodies "BC\C0\DE..."
     ```
+
+    Constraints: the data starts as bitcode does, and is within the nesting
+    limit.
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, UnitAttr:$bodies, StrAttr:$data);
   let assemblyFormat = "$sym_name (`bodies` $bodies^)? $data attr-dict";
+  let hasVerifier = 1;
 }
 
 #endif // KABI_DIALECT_KABIOPS_TD

@@ -28,6 +28,7 @@ bool isNarrowInteger(ArgumentAttr argument);
 
 class Signature {
 public:
+  /// Nothing but `verifyLimits` may be asked of a signature past the limits.
   explicit Signature(mlir::ArrayAttr arguments);
 
   ArgumentAttr getArgument(unsigned index) const {

@@ -1,0 +1,1 @@
+kabi_add_unit_test(kabi-support-tests NestingTest.cpp LINK KABISupport KABISharedLLVM)
