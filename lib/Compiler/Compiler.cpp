@@ -6,6 +6,7 @@
 #include "kabi/Host/Header.h"
 #include "kabi/Host/JSON.h"
 #include "kabi/Target/Emit.h"
+#include "kabi/Target/Guard.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -25,8 +26,8 @@ static bool hasKernel(gpu::GPUModuleOp module) {
   });
 }
 
-LogicalResult kabi::runPipeline(ModuleOp module, const CompileOptions &options,
-                                Stage last) {
+static LogicalResult runPasses(ModuleOp module, const CompileOptions &options,
+                               Stage last) {
   PassManager passes(module.getContext());
   // The input was verified when it was read, and LLVM verifies the result.
   passes.enableVerifier(false);
@@ -42,14 +43,23 @@ LogicalResult kabi::runPipeline(ModuleOp module, const CompileOptions &options,
   return success();
 }
 
-FailureOr<std::string>
-kabi::compile(ModuleOp module, const CompileOptions &options, Output output) {
-  Stage last = output == Output::RaisedMlir    ? Stage::Raised
-               : output == Output::LaidOutMlir ? Stage::LaidOut
-                                               : Stage::Lowered;
-  if (failed(runPipeline(module, options, last)))
-    return failure();
+LogicalResult kabi::runPipeline(ModuleOp module, const CompileOptions &options,
+                                Stage last) {
+  bool hasFinished = false;
+  LogicalResult result = runGuarded(module.getLoc(), "a pass", [&] {
+    LogicalResult passed = runPasses(module, options, last);
+    hasFinished = true;
+    return passed;
+  });
+  // What a crash leaves may be corrupt, so it is dropped without being freed.
+  if (!hasFinished)
+    for (auto &ops = module.getBody()->getOperations(); !ops.empty();)
+      ops.remove(ops.begin());
+  return result;
+}
 
+static FailureOr<std::string>
+emit(ModuleOp module, const CompileOptions &options, Output output) {
   TimingScope timing =
       options.timing ? options.timing->nest("Emitting") : TimingScope();
   SmallVector<gpu::GPUModuleOp> modules = getTargetModules(module);
@@ -75,4 +85,20 @@ kabi::compile(ModuleOp module, const CompileOptions &options, Output output) {
     break;
   }
   return text;
+}
+
+FailureOr<std::string>
+kabi::compile(ModuleOp module, const CompileOptions &options, Output output) {
+  Stage last = output == Output::RaisedMlir    ? Stage::Raised
+               : output == Output::LaidOutMlir ? Stage::LaidOut
+                                               : Stage::Lowered;
+  if (failed(runPipeline(module, options, last)))
+    return failure();
+  FailureOr<std::string> bytes;
+  if (failed(runGuarded(module.getLoc(), "the emitter", [&] {
+        bytes = emit(module, options, output);
+        return LogicalResult(bytes);
+      })))
+    return failure();
+  return bytes;
 }

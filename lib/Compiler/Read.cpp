@@ -4,6 +4,7 @@
 
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Import/Import.h"
+#include "kabi/Target/Guard.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -14,10 +15,18 @@ using namespace mlir;
 using namespace kabi;
 
 static constexpr StringLiteral byteOrderMark = "\xEF\xBB\xBF";
+/// How much of a file is looked at to tell what it is.
+static constexpr size_t sampleSize = 4096;
+
+static bool isBitcode(StringRef bytes) {
+  // LLVM reads four bytes, however few there are.
+  return bytes.size() >= 4 &&
+         llvm::isBitcode(bytes.bytes_begin(), bytes.bytes_end());
+}
 
 InputKind kabi::getInputKind(llvm::MemoryBufferRef input) {
   StringRef text = input.getBuffer(), name = input.getBufferIdentifier();
-  if (llvm::isBitcode(text.bytes_begin(), text.bytes_end()))
+  if (isBitcode(text))
     return InputKind::LLVM;
   if (isBytecode(input) || name.ends_with(".mlir"))
     return InputKind::Mlir;
@@ -27,16 +36,21 @@ InputKind kabi::getInputKind(llvm::MemoryBufferRef input) {
   static const llvm::Regex startOfLLVM(
       "^([;@$]|(source_filename|target|define|declare|attributes|module asm) |"
       "%[^=]*= *type |![0-9])");
-  return startOfLLVM.match(text.ltrim().take_front(4096)) ? InputKind::LLVM
-                                                          : InputKind::Mlir;
+  return startOfLLVM.match(text.ltrim().take_front(sampleSize))
+             ? InputKind::LLVM
+             : InputKind::Mlir;
 }
 
 /// Triton and IREE keep their kernels in a plain module.
-static void wrapLooseKernels(ModuleOp module) {
+static LogicalResult wrapLooseKernels(ModuleOp module) {
   if (llvm::none_of(module.getOps(),
                     [](Operation &op) { return isSourceKernel(&op); }) ||
       !module.getOps<gpu::GPUModuleOp>().empty())
-    return;
+    return success();
+  auto triple = module->getAttrOfType<StringAttr>(
+      LLVM::LLVMDialect::getTargetTripleAttrName());
+  if (triple && failed(verifyTriple(triple, module.getLoc())))
+    return failure();
   OpBuilder builder(module.getContext());
   builder.getContext()->loadDialect<gpu::GPUDialect>();
   auto wrapper = gpu::GPUModuleOp::create(builder, module.getLoc(), "kernels");
@@ -46,6 +60,40 @@ static void wrapLooseKernels(ModuleOp module) {
   StringRef assembly = LLVM::LLVMDialect::getModuleLevelAsmAttrName();
   if (Attribute lines = module->removeAttr(assembly))
     wrapper->setAttr(assembly, lines);
+  return success();
+}
+
+/// Refuses what the parsers would crash on, or report in bytes of their own.
+static LogicalResult checkInput(llvm::MemoryBufferRef input, InputKind kind,
+                                FileLineColLoc loc) {
+  StringRef bytes = input.getBuffer();
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
+    return emitError(loc, "the input is UTF-16; save it as UTF-8");
+  if (bytes.ltrim().empty())
+    return emitError(loc, "the input is empty");
+  if (!isBitcode(bytes) && !isBytecode(input) &&
+      bytes.take_front(sampleSize).contains('\0'))
+    return emitError(loc,
+                     "the input is not text, LLVM bitcode or MLIR bytecode");
+  if (std::optional<DeepNesting> deep = findDeepNesting(bytes, kind))
+    return emitError(
+        FileLineColLoc::get(loc.getFilename(), deep->line, deep->column),
+        DeepNesting::getMessage());
+  return success();
+}
+
+static OwningOpRef<ModuleOp>
+readMlir(std::unique_ptr<llvm::MemoryBuffer> buffer, Location loc) {
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(buffer), SMLoc());
+  OwningOpRef<ModuleOp> module;
+  // The bytecode reader trusts some of what it reads.
+  if (failed(runGuarded(loc, "MLIR's reader", [&] {
+        module = parseSourceFile<ModuleOp>(sources, loc.getContext());
+        return module ? wrapLooseKernels(*module) : failure();
+      })))
+    return nullptr;
+  return module;
 }
 
 OwningOpRef<ModuleOp> kabi::readModule(llvm::MemoryBufferRef input,
@@ -54,24 +102,17 @@ OwningOpRef<ModuleOp> kabi::readModule(llvm::MemoryBufferRef input,
   TimingScope timing =
       options.timing ? options.timing->nest("Reading") : TimingScope();
   StringRef name = input.getBufferIdentifier(), bytes = input.getBuffer();
-  Location loc = FileLineColLoc::get(&context, name, 0, 0);
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    emitError(loc, "the input is UTF-16; save it as UTF-8");
-    return nullptr;
-  }
+  auto loc = FileLineColLoc::get(&context, name, 0, 0);
   bytes.consume_front(byteOrderMark);
   // The parsers need their text to end in a NUL.
   std::unique_ptr<llvm::MemoryBuffer> buffer =
       llvm::MemoryBuffer::getMemBufferCopy(bytes, name);
 
-  if (getInputKind(input) == InputKind::Mlir) {
-    llvm::SourceMgr sources;
-    sources.AddNewSourceBuffer(std::move(buffer), SMLoc());
-    OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
-    if (module)
-      wrapLooseKernels(*module);
-    return module;
-  }
+  InputKind kind = getInputKind(*buffer);
+  if (failed(checkInput(*buffer, kind, loc)))
+    return nullptr;
+  if (kind == InputKind::Mlir)
+    return readMlir(std::move(buffer), loc);
 
   ImportOptions importOptions{makeTarget(options.target, nullptr, loc),
                               !options.target.codeObjectVersion,

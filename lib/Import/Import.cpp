@@ -12,6 +12,7 @@
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -36,14 +37,19 @@ public:
 
 private:
   bool isBitcode() const {
-    return llvm::isBitcode(input.getBuffer().bytes_begin(),
+    return input.getBufferSize() >= 4 &&
+           llvm::isBitcode(input.getBuffer().bytes_begin(),
                            input.getBuffer().bytes_end());
   }
   std::unique_ptr<llvm::Module> parse(llvm::LLVMContext &llvmContext);
+  std::unique_ptr<llvm::Module> parseBitcode(llvm::LLVMContext &llvmContext);
   Location getLoc(StringRef function) const {
     LocationAttr known = locations.lookup(function);
     return known ? known : fileLoc;
   }
+  /// Returns the place of a function that refers to `value`.
+  Location getUserLoc(const llvm::Value &value) const;
+  LogicalResult checkDefined(const llvm::Module &module) const;
   LogicalResult verify(const llvm::Module &module) const;
   LogicalResult survey(llvm::Module &module);
   LogicalResult importAll(llvm::Module &module);
@@ -66,9 +72,23 @@ private:
 };
 } // namespace
 
+std::unique_ptr<llvm::Module>
+Importer::parseBitcode(llvm::LLVMContext &llvmContext) {
+  std::unique_ptr<llvm::Module> module =
+      readBitcode(input.getBuffer(), llvmContext, fileLoc);
+  if (!module)
+    return nullptr;
+  // Bitcode has no lines of its own, but may know those of its source.
+  for (llvm::Function &function : *module)
+    if (const llvm::DISubprogram *source = function.getSubprogram())
+      locations[function.getName()] = FileLineColLoc::get(
+          context, source->getFilename(), source->getLine(), 1);
+  return module;
+}
+
 std::unique_ptr<llvm::Module> Importer::parse(llvm::LLVMContext &llvmContext) {
   if (isBitcode())
-    return readBitcode(input.getBuffer(), llvmContext, fileLoc);
+    return parseBitcode(llvmContext);
   auto at = [&](int line, int column) {
     return FileLineColLoc::get(context, input.getBufferIdentifier(), line,
                                column + 1);
@@ -93,15 +113,36 @@ std::unique_ptr<llvm::Module> Importer::parse(llvm::LLVMContext &llvmContext) {
   return module;
 }
 
+LogicalResult kabi::verifyTriple(StringRef triple, Location loc) {
+  llvm::Triple parts(triple);
+  if (triple.empty() ||
+      (parts.isAMDGCN() && parts.getOS() == llvm::Triple::AMDHSA))
+    return success();
+  return emitError(loc) << "the input is for '" << triple
+                        << "', but kabi compiles only for " << targetTriple;
+}
+
+/// LLVM's verifier lets these through, and its backend then writes no metadata.
+static LogicalResult verifyGroupSizes(const llvm::Function &kernel,
+                                      Location loc) {
+  for (StringRef name : {"reqd_work_group_size", "work_group_size_hint"}) {
+    const llvm::MDNode *sizes = kernel.getMetadata(name);
+    if (sizes &&
+        (sizes->getNumOperands() != 3 ||
+         !llvm::all_of(sizes->operands(), [](llvm::Metadata *size) {
+           return llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(size);
+         })))
+      return emitError(loc) << "!" << name << " of kernel '" << kernel.getName()
+                            << "' must be three integers";
+  }
+  return success();
+}
+
 /// Refuses what cannot be compiled before any time is spent on it, and lets the
 /// input fill in what the target leaves open.
 LogicalResult Importer::survey(llvm::Module &module) {
-  const llvm::Triple &triple = module.getTargetTriple();
-  if (!triple.empty() &&
-      (!triple.isAMDGCN() || triple.getOS() != llvm::Triple::AMDHSA))
-    return emitError(fileLoc)
-           << "the input is for '" << triple.str()
-           << "', but kabi compiles only for " << targetTriple;
+  if (failed(verifyTriple(module.getTargetTriple().str(), fileLoc)))
+    return failure();
 
   TypeImporter types(context);
   std::optional<unsigned> waveSize = target.getWaveSize();
@@ -110,13 +151,19 @@ LogicalResult Importer::survey(llvm::Module &module) {
       continue;
     if (!function.hasName() || function.getName().starts_with("\1"))
       return emitError(fileLoc, "a kernel needs a plain name");
-    if (failed(importSignature(function, types, getLoc(function.getName()))))
+    Location loc = getLoc(function.getName());
+    if (failed(importSignature(function, types, loc)) ||
+        failed(verifyGroupSizes(function, loc)))
       return failure();
     kernelPositions.try_emplace(function.getName(), kernelPositions.size());
     if (!waveSize && target.getChipInfo().supportsWaveSize(
                          getWaveSize(function).value_or(0)))
       waveSize = getWaveSize(function);
   }
+
+  if (kernelPositions.empty())
+    return emitError(fileLoc, "the input has no kernel for an AMD GPU: no "
+                              "function is defined as amdgpu_kernel");
 
   sourceVersion =
       getCodeObjectVersion(module).value_or(target.getCodeObjectVersion());
@@ -141,6 +188,36 @@ LogicalResult Importer::verify(const llvm::Module &module) const {
                                                    : getLoc(broken->getName()));
 }
 
+Location Importer::getUserLoc(const llvm::Value &value) const {
+  if (const auto *instruction = dyn_cast<llvm::Instruction>(&value))
+    return getLoc(instruction->getFunction()->getName());
+  if (value.use_empty() ||
+      !isa<llvm::Instruction, llvm::ConstantExpr>(value.user_back()))
+    return fileLoc;
+  return getUserLoc(*value.user_back());
+}
+
+LogicalResult Importer::checkDefined(const llvm::Module &module) const {
+  for (const llvm::Function &function : module) {
+    if (!function.isDeclaration() || function.getIntrinsicID() ||
+        function.use_empty())
+      continue;
+    if (function.isIntrinsic())
+      return emitError(getUserLoc(function))
+             << "unknown intrinsic '" << function.getName() << "'";
+    return emitUndefinedFunction(getUserLoc(function), function.getName(),
+                                 target);
+  }
+  // Undefined LDS is the dynamically sized kind.
+  for (const llvm::GlobalVariable &variable : module.globals())
+    if (variable.isDeclaration() && !variable.use_empty() &&
+        !variable.hasExternalWeakLinkage() &&
+        variable.getAddressSpace() != LocalSpace)
+      return emitError(getUserLoc(variable))
+             << "undefined variable '" << variable.getName() << "'";
+  return success();
+}
+
 LogicalResult Importer::optimize(llvm::Module &module) {
   if (failed(verify(module)))
     return failure();
@@ -155,17 +232,7 @@ LogicalResult Importer::optimize(llvm::Module &module) {
     return failure();
   if (!module.getNamedMetadata(optimizedName))
     backend.optimize(module);
-
-  for (llvm::Function &function : module) {
-    if (!function.isDeclaration() || function.isIntrinsic() ||
-        function.use_empty())
-      continue;
-    auto *user = dyn_cast<llvm::Instruction>(function.user_back());
-    return emitUndefinedFunction(user ? getLoc(user->getFunction()->getName())
-                                      : Location(fileLoc),
-                                 function.getName(), target);
-  }
-  return success();
+  return checkDefined(module);
 }
 
 LogicalResult Importer::importUnit(llvm::Module &module, size_t index) {

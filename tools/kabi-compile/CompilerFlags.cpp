@@ -7,6 +7,8 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/WithColor.h"
 
+#include <csignal>
+
 using namespace mlir;
 using namespace kabi;
 namespace cl = llvm::cl;
@@ -60,6 +62,8 @@ CompilerFlags::CompilerFlags() {
 }
 
 void CompilerFlags::parse(int argc, char **argv, StringRef overview) {
+  // A write past the size limit is then an error like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
   cl::HideUnrelatedOptions(category);
   cl::SetVersionPrinter([](raw_ostream &os) {
     os << "kabi " KABI_VERSION ", with LLVM " LLVM_VERSION_STRING "\n";

@@ -4,6 +4,7 @@
 #define KABI_TOOLS_KABI_COMPILE_COMPILERFLAGS_H
 
 #include "kabi/Compiler/Compiler.h"
+#include "kabi/Support/DiagnosticPrinter.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/ThreadPool.h"
@@ -52,7 +53,7 @@ private:
 
   std::string inputPath;
   llvm::SourceMgr sources;
-  mlir::SourceMgrDiagnosticHandler printer{sources, &context};
+  DiagnosticPrinter printer{sources, &context, llvm::errs()};
   llvm::DefaultThreadPool pool;
   mlir::DefaultTimingManager timer;
   mlir::TimingScope timing;

@@ -1,6 +1,7 @@
 //===- kabi-compile.cpp - Kernels to code objects -------------------------===//
 
 #include "CompilerFlags.h"
+#include "kabi/Support/Output.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Process.h"
 
@@ -41,18 +42,14 @@ int main(int argc, char **argv) {
   CompilerSession session(flags);
   mlir::OwningOpRef<mlir::ModuleOp> module = session.readInput();
   if (!module)
-    return 1;
+    session.exit(1);
   mlir::FailureOr<std::string> bytes =
       compile(*module, session.options, output);
   session.clearProgress();
   if (failed(bytes))
-    return 1;
-  // This renames a finished temporary file, so a failure leaves the old output.
+    session.exit(1);
   if (llvm::Error error =
-          llvm::writeToOutput(outputPath, [&](llvm::raw_ostream &os) {
-            os << *bytes;
-            return llvm::Error::success();
-          }))
-    return reportError("cannot write " + toString(std::move(error)));
+          writeOutput(outputPath, [&](llvm::raw_ostream &os) { os << *bytes; }))
+    session.exit(reportError(toString(std::move(error))));
   session.exit(0);
 }

@@ -8,6 +8,7 @@
 #define KABI_COMPILER_COMPILER_H
 
 #include "kabi/Compiler/Pipeline.h"
+#include "kabi/Support/Nesting.h"
 #include "kabi/Target/Partition.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Support/Timing.h"
@@ -21,8 +22,6 @@ struct CompileOptions {
   /// If set, stages and passes are timed within it.
   mlir::TimingScope *timing = nullptr;
 };
-
-enum class InputKind { Mlir, LLVM };
 
 /// Tells MLIR from LLVM IR by the magic number, by the extension of the
 /// buffer's name, or else by the first words of the text.

@@ -25,6 +25,9 @@ struct ImportOptions {
   ProgressCallback progress;
 };
 
+/// Fails with a diagnostic at `loc` unless `triple` is empty or AMD's HSA.
+llvm::LogicalResult verifyTriple(llvm::StringRef triple, mlir::Location loc);
+
 /// Reads LLVM IR, as bitcode or as text that ends in a NUL, links the device
 /// libraries that it needs, optimises it, and raises its kernels. Returns null
 /// after a diagnostic.
