@@ -19,7 +19,7 @@ if(KABI_SANITIZERS)
     -fsanitize=${KABI_SANITIZERS} -fno-sanitize-recover=all -g1 -UNDEBUG)
   target_link_options(KABIOptions INTERFACE -fsanitize=${KABI_SANITIZERS})
   target_sources(KABIOptions INTERFACE
-    $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${CMAKE_CURRENT_LIST_DIR}/SanitizerDefaults.c>)
+    $<BUILD_INTERFACE:$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${CMAKE_CURRENT_LIST_DIR}/SanitizerDefaults.c>>)
 endif()
 if(KABI_FUZZ)
   target_compile_options(KABIOptions INTERFACE -fsanitize=fuzzer-no-link)
