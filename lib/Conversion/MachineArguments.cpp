@@ -7,6 +7,7 @@
 #include "kabi/Dialect/Signature.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Layout/LoadPlan.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace kabi;
@@ -201,6 +202,37 @@ Value MachineArguments::getAddress(Location loc, uint32_t offset) {
                                  LLVM::GEPNoWrapFlags::nuw);
 }
 
+Value MachineArguments::joinDwords(Location loc, uint32_t first, uint32_t count) {
+  Value bits = dwords.at(first);
+  if (count == 1)
+    return bits;
+
+  // LLVM 22's InstCombine takes the wrong lanes for the second bitcast of a
+  // slice that is not aligned within its vector, so no such slice is made.
+  APInt lane;
+  if (auto extract = bits.getDefiningOp<LLVM::ExtractElementOp>();
+      extract && matchPattern(extract.getPosition(), m_ConstantInt(&lane)) &&
+      lane.urem(count)) {
+    unsigned width = 32 * count;
+    bits = resizeInteger(builder, loc, bits, width);
+    for (uint32_t i = 1; i < count; ++i) {
+      Value part = resizeInteger(builder, loc, dwords.at(first + i), width);
+      part = LLVM::ShlOp::create(builder, loc, part,
+                                 createInteger(builder, loc, width, 32 * i));
+      bits = LLVM::OrOp::create(builder, loc, bits, part);
+    }
+    return bits;
+  }
+
+  bits = LLVM::PoisonOp::create(builder, loc,
+                                VectorType::get(count, builder.getI32Type()));
+  for (uint32_t i = 0; i < count; ++i)
+    bits = LLVM::InsertElementOp::create(builder, loc, bits, dwords.at(first + i),
+                                         createInteger(builder, loc, 32, i));
+  return LLVM::BitcastOp::create(builder, loc,
+                                 builder.getIntegerType(32 * count), bits);
+}
+
 Value MachineArguments::readScalar(Location loc, uint32_t offset, Type type) {
   uint32_t size = getTypeLayout(type).getStoreSize();
   if (Typed *argument = findTyped(offset, size)) {
@@ -212,18 +244,7 @@ Value MachineArguments::readScalar(Location loc, uint32_t offset, Type type) {
 
   uint32_t first = offset / 4,
            count = llvm::divideCeil(offset + size, 4) - first;
-  Value bits = dwords.at(first);
-  if (count > 1) {
-    bits = LLVM::PoisonOp::create(builder, loc,
-                                  VectorType::get(count, builder.getI32Type()));
-    for (uint32_t i = 0; i < count; ++i)
-      bits = LLVM::InsertElementOp::create(builder, loc, bits,
-                                           dwords.at(first + i),
-                                           createInteger(builder, loc, 32, i));
-    bits = LLVM::BitcastOp::create(builder, loc,
-                                   builder.getIntegerType(32 * count), bits);
-  }
-  return fromBits(builder, loc, bits, offset % 4, type);
+  return fromBits(builder, loc, joinDwords(loc, first, count), offset % 4, type);
 }
 
 Value MachineArguments::read(Location loc, uint32_t offset, Type type) {

@@ -43,6 +43,7 @@ private:
   mlir::Value addArgument(mlir::Type type,
                           llvm::ArrayRef<mlir::NamedAttribute> attributes);
   void loadDwords(llvm::ArrayRef<PlacedAccess> accesses);
+  mlir::Value joinDwords(mlir::Location loc, uint32_t first, uint32_t count);
   mlir::Value readScalar(mlir::Location loc, uint32_t offset, mlir::Type type);
   Typed *findTyped(uint32_t offset, uint32_t size);
 

@@ -8,9 +8,6 @@ using namespace llvm;
 using namespace kabi;
 using namespace kabi::machine_code;
 
-/// LDS, to which LLVM may move a stack array, is kept above scratch.
-static constexpr uint64_t ldsBase = uint64_t(1) << 32;
-
 namespace {
 /// What the mnemonic says.
 struct Access {
@@ -67,7 +64,7 @@ static uint64_t getAddress(const Instruction &inst, const Access &access,
   };
   uint64_t address = inst.getNumber("offset");
   if (access.space == "ds")
-    return ldsBase + uint32_t(address + read(inst.operands[1 - dataIndex]));
+    return sharedAperture + uint32_t(address + read(inst.operands[1 - dataIndex]));
 
   bool isBuffer = access.space == "buffer", isScalar = access.space == "s";
   for (auto [index, operand] : enumerate(inst.operands)) {
@@ -79,10 +76,11 @@ static uint64_t getAddress(const Instruction &inst, const Access &access,
     // gfx1250, the only chip that scales, takes a VGPR offset as signed.
     if (isIndex && inst.getModifier("scale_offset"))
       term = (isScalar ? term : SignExtend64<32>(term)) * access.size;
-    address += term;
+    // The stack pointer counts the bytes of a whole wave.
+    address += isBuffer && index == 3 ? term / wave.waveSize : term;
   }
   if (isBuffer || access.space == "scratch")
-    return uint32_t(address);
+    return privateAperture + uint32_t(address);
   // The scalar unit ignores the low bits instead of reading across dwords.
   return isScalar ? alignDown(address, std::min(access.size, 4u)) : address;
 }
@@ -99,7 +97,9 @@ bool machine_code::runAccess(const Instruction &inst, Wave &wave) {
 
   unsigned dataIndex = access->isLoad || access->space == "buffer" ? 0 : 1;
   uint64_t base = getAddress(inst, *access, dataIndex, wave);
-  bool isScratch = is_contained({"scratch", "buffer", "ds"}, access->space);
+  bool isScratch =
+      access->space != "s" && access->space != "global" &&
+      is_contained({privateAperture, sharedAperture}, int64_t(base >> 32 << 32));
   for (unsigned element = 0; element <= access->isPair; ++element) {
     uint64_t address =
         base + access->size * inst.getNumber(element ? "offset1" : "offset0");

@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace llvm;
 using namespace kabi;
@@ -47,6 +48,16 @@ Operand machine_code::parseOperand(StringRef text) {
       text.consume_front("lit64("))
     text.consume_back(")");
   result.text = text;
+  if (auto base = StringSwitch<std::optional<int64_t>>(text)
+                      .Case("src_shared_base", sharedAperture)
+                      .Cases({"src_private_base", "src_flat_scratch_base_lo"},
+                             privateAperture)
+                      .Case("src_flat_scratch_base_hi", privateAperture >> 32)
+                      .Default(std::nullopt)) {
+    result.kind = Operand::Integer;
+    result.integer = *base;
+    return result;
+  }
   if (uint64_t magnitude; to_integer(text.ltrim('-'), magnitude)) {
     result.kind = Operand::Integer;
     result.integer = text.starts_with("-") ? -magnitude : magnitude;

@@ -28,6 +28,10 @@ enum Register : unsigned {
   RegisterCount = 768,
 };
 
+/// The flat addresses at which scratch and LDS start.
+inline constexpr int64_t privateAperture = int64_t(0x2'0000) << 32;
+inline constexpr int64_t sharedAperture = int64_t(0x1'0000) << 32;
+
 struct Operand {
   /// `None` is `off` or `null`.
   enum Kind { Unknown, None, Integer, Float, Registers };

@@ -12,6 +12,7 @@ using namespace kabi::machine_code;
 using disassembly::Disassembler;
 
 static constexpr unsigned maxSteps = 1 << 18;
+static constexpr int64_t kernelAddress = 0x7c00'0000'1000;
 
 /// Waits and hints. Loads complete at once here, so a missing wait goes unseen.
 static bool hasNoEffect(const Instruction &inst) {
@@ -40,13 +41,15 @@ public:
   Executor(const Disassembler &chip, Wave &wave)
       : wave(wave), isGfx9(!chip.hasFeature("gfx10-insts")) {}
 
-  /// Runs one line of assembly, and returns how many bytes it branches by.
-  int64_t run(StringRef text);
+  /// Runs one line of assembly, and returns where to go on instead of `next`.
+  /// Both count from the kernel's first instruction.
+  int64_t run(StringRef text, int64_t next);
 
 private:
   using Write = std::pair<Operand, Value>;
 
   bool isTaken(StringRef mnemonic);
+  std::optional<int64_t> runJump(const Instruction &inst, int64_t next);
   void runPacked(const Instruction &inst);
   void runOther(Instruction &inst);
   void runOperation(Instruction &inst);
@@ -225,24 +228,40 @@ bool Executor::isTaken(StringRef condition) {
   return isSet(parseOperand(condition), wave.waveSize) == wantsSet;
 }
 
-int64_t Executor::run(StringRef text) {
+std::optional<int64_t> Executor::runJump(const Instruction &inst, int64_t next) {
+  StringRef name = inst.mnemonic;
+  if (name == "s_branch" || name.consume_front("s_cbranch_"))
+    return name == "s_branch" || isTaken(name)
+               ? next + 4 * int16_t(inst.operands[0].integer)
+               : next;
+  bool gets = is_contained({"s_getpc_b64", "s_get_pc_i64"}, name);
+  bool sets = is_contained({"s_setpc_b64", "s_set_pc_i64"}, name);
+  if (!gets && !sets && !is_contained({"s_swappc_b64", "s_swap_pc_i64"}, name))
+    return std::nullopt;
+  int64_t target =
+      gets ? next
+           : wave.getDefined(wave.read(inst.operands.back(), 64), "a jump") -
+                 kernelAddress;
+  if (!sets)
+    wave.write(inst.operands[0], {constant(64, kernelAddress + next), ""});
+  return target;
+}
+
+int64_t Executor::run(StringRef text, int64_t next) {
   for (StringRef half : split(text, " :: ")) {
     Instruction inst = parseInstruction(half);
-    StringRef name = inst.mnemonic;
-    if (name == "s_branch" || name.consume_front("s_cbranch_"))
-      return name == "s_branch" || isTaken(name)
-                 ? 4 * int16_t(inst.operands[0].integer)
-                 : 0;
+    if (std::optional<int64_t> target = runJump(inst, next))
+      return *target;
     if (!hasNoEffect(inst) && !runAccess(inst, wave))
       runOther(inst);
   }
   for (const auto &[operand, value] : writes)
     wave.write(operand, value);
   writes.clear();
-  return 0;
+  return next;
 }
 
-Expected<Memory> machine_code::interpret(const object::CodeObject &object,
+Expected<Memory> machine_code::interpret(StringRef file, const object::CodeObject &object,
                                          const object::Kernel &kernel,
                                          const Launch &launch) {
   thread_local std::map<std::pair<std::string, unsigned>,
@@ -258,21 +277,22 @@ Expected<Memory> machine_code::interpret(const object::CodeObject &object,
   if (!wave.fault.empty())
     return createStringError(kernel.name + ": " + wave.fault);
   Executor executor(*chip, wave);
-  uint64_t pc = launch.entry == Entry::Start ? 0 : kernel.prologueSize;
+  ArrayRef<uint8_t> bytes = arrayRefFromStringRef(file);
+  int64_t pc = launch.entry == Entry::Start ? 0 : kernel.prologueSize;
   for (unsigned step = 0; step < maxSteps; ++step) {
     auto fail = [&, at = pc](const Twine &message) {
       return createStringError(kernel.name + "+" + Twine(at) + ": " + message);
     };
     MCInst inst;
-    unsigned size = pc < kernel.code.size()
-                        ? chip->decode(kernel.code.drop_front(pc), inst)
-                        : 0;
+    uint64_t position = kernel.code.data() - bytes.data() + pc;
+    unsigned size =
+        position < bytes.size() ? chip->decode(bytes.drop_front(position), inst) : 0;
     if (!size)
       return fail("no instruction is here");
     std::string text = chip->print(inst);
     if (text == "s_endpgm")
       return std::move(wave.stored);
-    pc += size + executor.run(text);
+    pc = executor.run(text, pc + size);
     if (!wave.fault.empty())
       return fail(text + ": " + wave.fault);
   }

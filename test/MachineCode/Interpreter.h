@@ -2,8 +2,8 @@
 //
 // The backend is where the known miscompiles of kernel arguments are, so tests
 // check the final code object. This runs one lane of the integer instructions
-// that move arguments to memory. It is no emulator: it has no floating point,
-// calls or timing, so a missing wait goes unseen.
+// that move arguments to memory. It is no emulator: it has no floating point
+// or timing, so a missing wait goes unseen.
 //
 //===----------------------------------------------------------------------===//
 
@@ -45,11 +45,12 @@ struct Launch {
   Memory memory;
 };
 
-/// Runs `kernel`, of `object`, and returns the bytes that it stored to global
+/// Runs `kernel`, of `object`, which was read from `file` and is linked if the
+/// kernel makes calls, and returns the bytes that it stored to global
 /// memory. Fails on an unknown instruction, and if a store, an address or a
 /// branch depends on an unset register or on bytes outside the segment.
 /// Thread-safe.
-llvm::Expected<Memory> interpret(const object::CodeObject &object,
+llvm::Expected<Memory> interpret(llvm::StringRef file, const object::CodeObject &object,
                                  const object::Kernel &kernel,
                                  const Launch &launch);
 

@@ -121,6 +121,8 @@ static const Row rows[] = {
   OP("s_sext_i32_i8", "w=w", s[0].trunc(8).sext(32)),
   OP("v_cvt_u32_u16", "w=h", s[0].zext(32)),
   OP("v_cvt_i32_i16", "w=h", s[0].sext(32)),
+  // No lane comes before the one that runs.
+  OP("v_mbcnt_lo_u32_b32 v_mbcnt_hi_u32_b32", "w=ww", s[1]),
   OP("s_cselect_b32 s_cselect_b64", "*=**S", choose(s[2], s[0], s[1])),
   OP("v_cndmask_b16 v_cndmask_b32", "*=**c", choose(s[2], s[1], s[0])),
 
@@ -196,10 +198,10 @@ static const Row rows[] = {
   OP("s_max_u32", "w?=ww", Bits::umax(s[0], s[1])),
   OP("s_min_i32", "w?=ww", Bits::smin(s[0], s[1])),
   OP("s_max_i32", "w?=ww", Bits::smax(s[0], s[1])),
-  OP("v_min_u16 v_min_u32", "*=**", Bits::umin(s[0], s[1])),
-  OP("v_max_u16 v_max_u32", "*=**", Bits::umax(s[0], s[1])),
-  OP("v_min_i16 v_min_i32", "*=**", Bits::smin(s[0], s[1])),
-  OP("v_max_i16 v_max_i32", "*=**", Bits::smax(s[0], s[1])),
+  OP("v_min_u16 v_min_u32 v_min_u64", "*=**", Bits::umin(s[0], s[1])),
+  OP("v_max_u16 v_max_u32 v_max_u64", "*=**", Bits::umax(s[0], s[1])),
+  OP("v_min_i16 v_min_i32 v_min_i64", "*=**", Bits::smin(s[0], s[1])),
+  OP("v_max_i16 v_max_i32 v_max_i64", "*=**", Bits::smax(s[0], s[1])),
 
   OP("s_mul_i32 s_mul_u64 v_mul_lo_u16 v_mul_lo_u32 v_mul_u64", "*=**", s[0] * s[1]),
   OP("s_mulk_i32", "w=th", s[0] * s[1].sext(32)),

@@ -53,7 +53,7 @@ int main(int argc, char **argv) {
   setDims(launch.groupSize, groupSize);
   setDims(launch.groupId, groupId);
   setDims(launch.workItemId, workItemId);
-  Memory stored = check(interpret(object, *kernel, launch));
+  Memory stored = check(interpret(file->getBuffer(), object, *kernel, launch));
   for (auto [address, byte] : stored) {
     if (!stored.count(address - 1))
       outs() << format_hex(address, 0) << ':';

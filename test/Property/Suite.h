@@ -1,0 +1,81 @@
+//===- Suite.h - Random kernels, and what they must do ----------*- C++ -*-===//
+//
+// A kernel stores what it reads of its arguments. The generator works out those
+// values as it writes the code, with a layout of its own, so they owe nothing
+// to the compiler or to the engines that run the result.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef KABI_TEST_PROPERTY_SUITE_H
+#define KABI_TEST_PROPERTY_SUITE_H
+
+#include "kabi/Compiler/Pipeline.h"
+#include "kabi/Run/Call.h"
+
+namespace kabi::property {
+
+using Bytes = std::vector<uint8_t>;
+
+enum class FrontEnd { LLVMIR, LLVMFunc, GpuFunc, Dialect };
+
+/// All that decides a module.
+struct Recipe {
+  /// Draws the front end and the target from `seed`.
+  explicit Recipe(uint64_t seed);
+  /// Returns the flags that make `kabi-compile` compile for `target`.
+  std::string getFlags() const;
+
+  uint64_t seed;
+  FrontEnd frontEnd;
+  TargetOptions target;
+  /// The code object version whose offsets the source uses.
+  unsigned sourceVersion;
+  unsigned numKernels = 16;
+  unsigned casesPerKernel = 4;
+  /// Where the one buffer of each case lies.
+  uint64_t address;
+  /// Leave out what a launch through HIP cannot set, such as a global offset.
+  bool isForHip = false;
+  /// To make a reproducer: keep one kernel, and of its probes those in the
+  /// mask.
+  std::optional<unsigned> onlyKernel;
+  uint32_t probeMask = UINT32_MAX;
+};
+
+inline constexpr unsigned maxProbes = 12;
+
+/// One launch of a kernel.
+struct Case {
+  run::Call call;
+  /// A work-item that does all of the kernel's stores.
+  exec::Launch::Extent groupId, workItemId;
+  /// The buffer.
+  Bytes before, after;
+};
+
+struct Sample {
+  unsigned index;
+  std::vector<Case> cases;
+  /// For each argument of a call, its width if it is an integer, or else 0.
+  std::vector<unsigned> integerWidths;
+  /// False if it divides, for which the interpreter lacks floating point.
+  bool isInterpretable;
+};
+
+struct Suite {
+  std::string fileName;
+  std::string source;
+  std::vector<Sample> samples;
+};
+
+/// `context` needs `registerDialects`.
+Suite generate(const Recipe &recipe, mlir::MLIRContext &context);
+
+/// Returns the value of the field that the metadata calls `hidden_<name>`, or
+/// of a size in the dispatch packet. None if there is no such field.
+std::optional<uint64_t> getImplicitValue(llvm::StringRef name,
+                                         const run::Call &call);
+
+} // namespace kabi::property
+
+#endif // KABI_TEST_PROPERTY_SUITE_H
