@@ -202,7 +202,8 @@ Value MachineArguments::getAddress(Location loc, uint32_t offset) {
                                  LLVM::GEPNoWrapFlags::nuw);
 }
 
-Value MachineArguments::joinDwords(Location loc, uint32_t first, uint32_t count) {
+Value MachineArguments::joinDwords(Location loc, uint32_t first,
+                                   uint32_t count) {
   Value bits = dwords.at(first);
   if (count == 1)
     return bits;
@@ -227,8 +228,9 @@ Value MachineArguments::joinDwords(Location loc, uint32_t first, uint32_t count)
   bits = LLVM::PoisonOp::create(builder, loc,
                                 VectorType::get(count, builder.getI32Type()));
   for (uint32_t i = 0; i < count; ++i)
-    bits = LLVM::InsertElementOp::create(builder, loc, bits, dwords.at(first + i),
-                                         createInteger(builder, loc, 32, i));
+    bits =
+        LLVM::InsertElementOp::create(builder, loc, bits, dwords.at(first + i),
+                                      createInteger(builder, loc, 32, i));
   return LLVM::BitcastOp::create(builder, loc,
                                  builder.getIntegerType(32 * count), bits);
 }
@@ -244,7 +246,8 @@ Value MachineArguments::readScalar(Location loc, uint32_t offset, Type type) {
 
   uint32_t first = offset / 4,
            count = llvm::divideCeil(offset + size, 4) - first;
-  return fromBits(builder, loc, joinDwords(loc, first, count), offset % 4, type);
+  return fromBits(builder, loc, joinDwords(loc, first, count), offset % 4,
+                  type);
 }
 
 Value MachineArguments::read(Location loc, uint32_t offset, Type type) {

@@ -14,6 +14,7 @@ kabi_add_mlir_library(KABITarget
   Splice.cpp
   Translate.cpp
   Units.cpp
+  Workarounds.cpp
   LINK KABIConversion KABIObject KABIRuntime)
 set_source_files_properties(DeviceLibs.cpp PROPERTIES
   COMPILE_DEFINITIONS KABI_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")

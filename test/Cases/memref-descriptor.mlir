@@ -27,4 +27,5 @@ module attributes {gpu.container_module} {
 // RUN: %{far} --abi=preserve 2>&1 | FileCheck %s --check-prefix=FAR
 // RUN: %{far} --abi=reorder 2>&1 | FileCheck %s --check-prefix=FAR
 // RUN: %{far} --abi=pack 2>&1 | FileCheck %s --check-prefix=FAR
-// FAR: 12000000000
+// The buffer is at 0x400180001000, and 4 * 3000000000 is 0x2cb417800.
+// FAR: write of 4 bytes at address 0x40044b418800 is out of bounds

@@ -64,7 +64,8 @@ static uint64_t getAddress(const Instruction &inst, const Access &access,
   };
   uint64_t address = inst.getNumber("offset");
   if (access.space == "ds")
-    return sharedAperture + uint32_t(address + read(inst.operands[1 - dataIndex]));
+    return sharedAperture +
+           uint32_t(address + read(inst.operands[1 - dataIndex]));
 
   bool isBuffer = access.space == "buffer", isScalar = access.space == "s";
   for (auto [index, operand] : enumerate(inst.operands)) {
@@ -97,9 +98,9 @@ bool machine_code::runAccess(const Instruction &inst, Wave &wave) {
 
   unsigned dataIndex = access->isLoad || access->space == "buffer" ? 0 : 1;
   uint64_t base = getAddress(inst, *access, dataIndex, wave);
-  bool isScratch =
-      access->space != "s" && access->space != "global" &&
-      is_contained({privateAperture, sharedAperture}, int64_t(base >> 32 << 32));
+  bool isScratch = access->space != "s" && access->space != "global" &&
+                   is_contained({privateAperture, sharedAperture},
+                                int64_t(base >> 32 << 32));
   for (unsigned element = 0; element <= access->isPair; ++element) {
     uint64_t address =
         base + access->size * inst.getNumber(element ? "offset1" : "offset0");

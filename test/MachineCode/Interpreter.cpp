@@ -228,7 +228,8 @@ bool Executor::isTaken(StringRef condition) {
   return isSet(parseOperand(condition), wave.waveSize) == wantsSet;
 }
 
-std::optional<int64_t> Executor::runJump(const Instruction &inst, int64_t next) {
+std::optional<int64_t> Executor::runJump(const Instruction &inst,
+                                         int64_t next) {
   StringRef name = inst.mnemonic;
   if (name == "s_branch" || name.consume_front("s_cbranch_"))
     return name == "s_branch" || isTaken(name)
@@ -261,7 +262,8 @@ int64_t Executor::run(StringRef text, int64_t next) {
   return next;
 }
 
-Expected<Memory> machine_code::interpret(StringRef file, const object::CodeObject &object,
+Expected<Memory> machine_code::interpret(StringRef file,
+                                         const object::CodeObject &object,
                                          const object::Kernel &kernel,
                                          const Launch &launch) {
   thread_local std::map<std::pair<std::string, unsigned>,
@@ -285,8 +287,9 @@ Expected<Memory> machine_code::interpret(StringRef file, const object::CodeObjec
     };
     MCInst inst;
     uint64_t position = kernel.code.data() - bytes.data() + pc;
-    unsigned size =
-        position < bytes.size() ? chip->decode(bytes.drop_front(position), inst) : 0;
+    unsigned size = position < bytes.size()
+                        ? chip->decode(bytes.drop_front(position), inst)
+                        : 0;
     if (!size)
       return fail("no instruction is here");
     std::string text = chip->print(inst);

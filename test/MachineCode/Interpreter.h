@@ -50,7 +50,8 @@ struct Launch {
 /// memory. Fails on an unknown instruction, and if a store, an address or a
 /// branch depends on an unset register or on bytes outside the segment.
 /// Thread-safe.
-llvm::Expected<Memory> interpret(llvm::StringRef file, const object::CodeObject &object,
+llvm::Expected<Memory> interpret(llvm::StringRef file,
+                                 const object::CodeObject &object,
                                  const object::Kernel &kernel,
                                  const Launch &launch);
 

@@ -17,7 +17,8 @@ using llvm::Expected;
 using machine_code::Entry;
 
 /// Fills a segment as HIP does, from `.args` alone. All else in it is junk.
-static Expected<Bytes> fillFromMetadata(const object::Kernel &kernel, const Sample &sample,
+static Expected<Bytes> fillFromMetadata(const object::Kernel &kernel,
+                                        const Sample &sample,
                                         const run::Call &call) {
   Random junk(kernel.segmentSize);
   Bytes segment(kernel.segmentSize);
@@ -238,7 +239,8 @@ Error Checker::checkCase(const Sample &sample, const object::Kernel &kernel,
   if (Error error = record("cases on the CPU, packed by the stored plan",
                            runOnCpu(each, &segments[0])))
     return error;
-  if (Error error = fillFromMetadata(kernel, sample, each.call).moveInto(segments[1]))
+  if (Error error =
+          fillFromMetadata(kernel, sample, each.call).moveInto(segments[1]))
     return error;
   if (Error error = record("cases on the CPU, filled from .args",
                            runOnCpu(each, &segments[1])))

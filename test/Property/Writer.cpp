@@ -88,8 +88,9 @@ void Writer::addRandomArgument() {
                                                   : Passing::ByRef;
   Type type = isStruct ? pickAggregateType(random, builder)
                        : pickLeafType(random, builder);
-  // HIP takes such an argument for a request of LDS.
-  if (recipe.isForHip && type == getPointer(Lds))
+  // HIP does not copy an argument that is a 32-bit pointer.
+  if (recipe.isForHip && isa<LLVM::LLVMPointerType>(type) &&
+      getWidth(type) == 32)
     type = builder.getI32Type();
   Argument &argument = addArgument(type, passing);
   auto mark = [&](StringRef name) {
