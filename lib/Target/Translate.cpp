@@ -2,6 +2,7 @@
 
 #include "Splice.h"
 #include "Units.h"
+#include "Workarounds.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Target/DeviceLibs.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -137,6 +138,7 @@ std::unique_ptr<llvm::Module> UnitTranslator::run() {
     backend.runPasses(*module, "infer-address-spaces");
 
   for (llvm::Function &function : *module) {
+    avoidBackendFaults(function);
     // The layout has the block, even if the optimiser removed its last read.
     if (function.getFnAttributeAsParsedInteger(implicitBytesName))
       function.removeFnAttr("amdgpu-no-implicitarg-ptr");

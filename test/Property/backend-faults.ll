@@ -1,0 +1,37 @@
+; Stock LLVM 22 gets these kernels wrong, which is shown first.
+target triple = "amdgcn-amd-amdhsa"
+
+; The unaligned load is uniform, but goes to vector registers. There the `or` with
+; -1 of its low half is dropped.
+; DEFINE: %{segment} = 0010000000000000 00 0102030405060708 000000
+; RUN: llvm-extract --func=filled_half %s | llc -O3 -mcpu=gfx1250 -filetype=obj -o %t.o
+; RUN: kabi-interpret %t.o filled_half %{segment} 00000000 | FileCheck %s --check-prefix=STOCK
+; STOCK: 0x1000: 01 02 03 04 ff 06 07 08
+; RUN: kabi-compile --chip=gfx1250 %s -o %t
+; RUN: kabi-interpret %t filled_half %{segment} 00000000 | FileCheck %s --check-prefix=FILLED
+; FILLED: 0x1000: ff ff ff ff ff 06 07 08
+define amdgpu_kernel void @filled_half(ptr addrspace(1) %out, ptr addrspace(4) byref([12 x i8]) %bytes, i32 %zero) #0 {
+  %odd = getelementptr i8, ptr addrspace(4) %bytes, i64 1
+  %address = getelementptr i8, ptr addrspace(4) %odd, i32 %zero
+  %value = load i64, ptr addrspace(4) %address, align 1
+  %filled = or i64 %value, u0xffffffffff
+  store i64 %filled, ptr addrspace(1) %out
+  ret void
+}
+
+; Widening this load makes `trunc i32 to <4 x i1>`.
+; RUN: llvm-extract --func=short_vector %s | not --crash llc -O3 -mcpu=gfx1030 -o /dev/null
+; RUN: kabi-compile --chip=gfx1030 %s -o %t
+; RUN: kabi-interpret %t short_vector 0010000000000000 00000000 00080000 01000000 | FileCheck %s --check-prefix=VECTOR
+; VECTOR: 0x1000: 01 00 00 00
+define amdgpu_kernel void @short_vector(ptr addrspace(1) %out, ptr addrspace(4) byref([2 x i32]) %table, i32 %index) #0 {
+  %row = getelementptr i32, ptr addrspace(4) %table, i32 %index
+  %address = getelementptr i8, ptr addrspace(4) %row, i64 1
+  %flags = load <4 x i1>, ptr addrspace(4) %address, align 1
+  %flag = extractelement <4 x i1> %flags, i64 3
+  %wide = zext i1 %flag to i32
+  store i32 %wide, ptr addrspace(1) %out
+  ret void
+}
+
+attributes #0 = { "amdgpu-no-implicitarg-ptr" }
