@@ -139,18 +139,51 @@ struct Cutter {
   void takeMembers(Value aggregate, uint64_t start) {
     Type type = aggregate.getType();
     auto indices = llvm::seq(getNumMembers(type));
-    auto index = llvm::partition_point(indices, [&](uint64_t i) {
-      Member member = getMember(type, i);
-      return start + member.offset + getTypeLayout(member.type).size <= cursor;
-    });
-    for (; index != indices.end(); ++index) {
-      uint64_t offset = start + getMember(type, *index).offset;
+    uint64_t index =
+        llvm::partition_point(indices,
+                              [&](uint64_t i) {
+                                Member member = getMember(type, i);
+                                return start + member.offset +
+                                           getTypeLayout(member.type).size <=
+                                       cursor;
+                              }) -
+        indices.begin();
+    while (index < indices.size()) {
+      Member member = getMember(type, index);
+      uint64_t offset = start + member.offset;
       if (offset >= end)
         break;
-      take(builder.createOrFold<LLVM::ExtractValueOp>(loc, aggregate,
-                                                      int64_t(*index)),
-           offset);
+      uint64_t whole = 0;
+      if (isa<LLVM::LLVMArrayType>(type) && offset == cursor)
+        whole = std::min<uint64_t>(indices.size() - index,
+                                   (end - offset) /
+                                       getTypeLayout(member.type).size);
+      if (whole > 1)
+        takeElements(aggregate, index, whole);
+      else
+        take(extract(aggregate, index), offset);
+      index += std::max<uint64_t>(whole, 1);
     }
+  }
+
+  /// Keeps whole elements in an array, so that its type stays short.
+  void takeElements(Value array, uint64_t first, uint64_t count) {
+    Value result;
+    for (uint64_t i = 0; i < count; ++i) {
+      Value element = extract(array, first + i);
+      element = extractBytes(builder, loc, element, 0,
+                             getTypeLayout(element.getType()).size);
+      if (!result)
+        result = LLVM::PoisonOp::create(
+            builder, loc, LLVM::LLVMArrayType::get(element.getType(), count));
+      result = LLVM::InsertValueOp::create(builder, loc, result, element,
+                                           int64_t(i));
+    }
+    append(result);
+  }
+
+  Value extract(Value aggregate, int64_t index) {
+    return builder.createOrFold<LLVM::ExtractValueOp>(loc, aggregate, index);
   }
 
   void padTo(uint64_t offset) {

@@ -103,3 +103,10 @@ func.func @too_deep(%n: index) {
   kabi.launch @inner::@kernels::@k blocks(%n, %n, %n) threads(%n, %n, %n) : index
   return
 }
+
+// -----
+
+gpu.module @kernels {
+  // expected-error @below {{exceeds the limit}}
+  gpu.func @large(%a: !llvm.array<600000 x i8>, %b: !llvm.array<600000 x i8>) kernel { gpu.return }
+}

@@ -3,6 +3,12 @@
 // RUN: kabi-opt %s -p 'builtin.module(kabi-lower-to-hsaco{chip=gfx1250 abi=pack}, gpu-to-llvm, reconcile-unrealized-casts)' \
 // RUN:   | mlir-translate --mlir-to-llvmir | opt -S | FileCheck %s --check-prefix=HOST
 
+// RUN: sed 's/host_shared//' %source/docs/examples/fill.mlir | kabi-opt -p 'builtin.module(gpu-kernel-outlining, kabi-raise, \
+// RUN:   func.func(gpu-async-region), kabi-lower-to-hsaco{chip=gfx942 abi=pack}, gpu-to-llvm)' | FileCheck %s --check-prefix=ASYNC
+// ASYNC: %[[STREAM:.*]] = llvm.call @mgpuStreamCreate
+// ASYNC: gpu.launch_func <%[[STREAM]] : !llvm.ptr> @main_kernel::@main_kernel.packed
+// ASYNC: llvm.call @mgpuStreamSynchronize(%[[STREAM]])
+
 module attributes {gpu.container_module} {
   gpu.module @kernels {
     gpu.func @store(%unused: i64, %value: f32, %out: memref<f32>) kernel {

@@ -9,5 +9,11 @@ target_link_libraries(front-end PUBLIC KABI::Dialect)
 add_executable(sum-print Print.cpp)
 target_link_libraries(sum-print PRIVATE front-end KABI::SharedLLVM)
 
-add_executable(sum-compile Compile.cpp)
-target_link_libraries(sum-compile PRIVATE front-end KABI::Compiler KABI::SpawnedLld)
+add_library(driver OBJECT Compile.cpp)
+target_link_libraries(driver PUBLIC KABI::Compiler)
+
+add_executable(sum-compile)
+target_link_libraries(sum-compile PRIVATE front-end driver KABI::SpawnedLld)
+
+add_executable(sum-compile-static)
+target_link_libraries(sum-compile-static PRIVATE front-end driver KABI::StaticLld)
