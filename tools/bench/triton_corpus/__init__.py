@@ -1,0 +1,1 @@
+"""Launches of Triton kernels, for benchmarks and tests that have no GPU or PyTorch."""
