@@ -144,6 +144,10 @@ TypeLayoutCache::compute(Type type, unsigned depth) {
     if (!converter)
       converter = createTypeConverter(type.getContext());
     auto memref = dyn_cast<MemRefType>(type);
+    // MLIR takes quadratic time over the strides.
+    if (memref && memref.getRank() > maxTypeNesting)
+      return llvm::createStringError("the memref exceeds the limit of " +
+                                     Twine(maxTypeNesting) + " dimensions");
     if (memref && !memref.isStrided())
       return refuse(type, "has no strided layout");
     if (memref && failed(converter->getMemRefAddressSpace(memref)))
