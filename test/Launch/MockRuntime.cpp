@@ -24,6 +24,7 @@ struct Function {
 };
 
 struct Module {
+  StringRef file;
   object::CodeObject object;
   KabiPlan *plan = nullptr;
   std::map<std::string, Function> functions;
@@ -65,7 +66,8 @@ static void runWorkItem(const Function &function, Launch launch) {
     for (auto [offset, byte] : enumerate(bytes))
       launch.memory[start + offset] = byte;
   for (auto [address, byte] :
-       check(interpret(function.module->object, *function.kernel, launch)))
+       check(interpret(function.module->file, function.module->object,
+                       *function.kernel, launch)))
     store(address, byte);
 }
 
@@ -94,8 +96,11 @@ static std::vector<uint8_t> copyParams(const object::Kernel &kernel,
 extern "C" {
 
 void *mgpuModuleLoad(const char *data, size_t size) {
-  auto *module = new Module{
-      check(object::readCodeObject({{data, size}, "binary"})), nullptr, {}};
+  auto *module =
+      new Module{{data, size},
+                 check(object::readCodeObject({{data, size}, "binary"})),
+                 nullptr,
+                 {}};
   require(!kabiPlanOpen(data, size, &module->plan, nullptr, 0),
           "the object has no launch plan");
   for (const object::Kernel &kernel : module->object.kernels)
