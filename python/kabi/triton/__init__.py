@@ -25,7 +25,7 @@ def enable(abi: Abi = "reorder") -> None:
         raise RuntimeError(
             f"kabi works with Triton {' and '.join(_RELEASES)}, but this is Triton "
             f"{triton.__version__}. Later releases write IR that LLVM 22 cannot read, "
-            "and earlier ones launch kernels otherwise. "
+            "and earlier ones are untested. "
             f"Try: pip install 'triton=={_RELEASES[-1]}.*'"
         )
     # These modules import parts of Triton that other releases lack.

@@ -57,7 +57,7 @@ class Hip:
         source = Path(__file__).parent / "hip.c"
         flags = ["-shared", "-fPIC", "-O1", "-D__HIP_PLATFORM_AMD__", f"-I{headers}"]
         subprocess.run(["clang-22", *flags, source, "-o", path], check=True)
-        self._library = ctypes.CDLL(path, ctypes.RTLD_GLOBAL)
+        self._library = ctypes.CDLL(str(path), ctypes.RTLD_GLOBAL)
 
         pointer, words = ctypes.c_void_p, ctypes.POINTER(ctypes.c_uint)
         self._callbacks = {
