@@ -2,6 +2,7 @@
 
 #include "TargetInterface.h"
 #include "kabi/Compiler/Pipeline.h"
+#include "kabi/Import/Import.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -57,8 +58,11 @@ TargetAttr kabi::makeTarget(const TargetOptions &options, Attribute base,
   TargetOptions old;
   if (auto target = dyn_cast_or_null<TargetAttr>(base))
     old = getOptions(target);
-  if (auto target = dyn_cast_or_null<ROCDL::ROCDLTargetAttr>(base))
+  if (auto target = dyn_cast_or_null<ROCDL::ROCDLTargetAttr>(base)) {
+    if (failed(verifyTriple(target.getTriple(), loc)))
+      return {};
     old = getOptions(target);
+  }
   auto pick = [&](auto TargetOptions::*member) -> const auto & {
     return options.*member != TargetOptions().*member ? options.*member
                                                       : old.*member;
