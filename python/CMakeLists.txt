@@ -7,8 +7,10 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/kabi)
 
 nanobind_add_module(kabi-python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN kabi
   native/Compiler.cpp
-  native/Packer.cpp)
+  native/Packer.cpp
+  native/Run.cpp)
 target_link_libraries(kabi-python PRIVATE kabi)
+target_compile_options(kabi-python PRIVATE -fno-plt)
 set_target_properties(kabi-python PROPERTIES
   OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN)
 
@@ -18,3 +20,7 @@ file(MAKE_DIRECTORY ${package})
 foreach(source IN LISTS sources)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/kabi/${source} ${package}/${source} SYMBOLIC)
 endforeach()
+
+if(SKBUILD)
+  add_subdirectory(wheel)
+endif()

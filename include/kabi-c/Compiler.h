@@ -1,11 +1,11 @@
-//===- Compiler.h - Compiling, scripting and inspecting -----------*- C -*-===//
+//===- Compiler.h - Compiling, inspecting and running -------------*- C -*-===//
 //
 // libkabi.so holds these functions, those of Runtime.h, and an LLVM that no
 // other code in the process can see.
 //
 // Any function may be called from several threads at once; calls on one module
-// take turns. No function keeps a pointer that it is given, and none leaves a
-// thread running. Strings end in a NUL.
+// or program take turns. No function keeps a pointer that it is given, and none
+// leaves a thread running. Strings end in a NUL.
 //
 //===----------------------------------------------------------------------===//
 
@@ -203,6 +203,48 @@ KabiResult *kabiInspectDiff(KabiInput before, KabiInput after,
 /// Returns the one code object in `input` that is for `chip`, which may be a
 /// target ID, or null for any. Fails if there are none, or several.
 KabiResult *kabiExtractCodeObject(KabiInput input, const char *chip);
+
+//===----------------------------------------------------------------------===//
+// Running on the CPU
+//===----------------------------------------------------------------------===//
+
+/// Kernels that are compiled for a chip, and can be run without one.
+typedef struct KabiProgram KabiProgram;
+
+/// Buffers in a simulated address space. Only one thread may use it at a time.
+typedef struct KabiMemory KabiMemory;
+
+/// Takes what kabiCompile does. The result's data is the launch plan, for
+/// kabiPlanOpenStored. The caller destroys `*program`, which is null on
+/// failure.
+KabiResult *kabiProgramCreate(KabiInput input, const KabiOption *options,
+                              size_t numOptions, KabiProgram **program);
+
+/// Frees `program`, which may be null, and which no other call may be using.
+void kabiProgramDestroy(KabiProgram *program);
+
+/// Runs the kernel that has `name` in the source, on `arguments` as
+/// kabiKernelPack takes them. The dispatch's runtime values are not used, and
+/// those fields are zero. A fault is an error, and leaves `memory` as it then
+/// was. With the option "check", so is any difference from what the untouched
+/// source kernel does; "max-steps" bounds the run.
+KabiResult *kabiProgramRun(KabiProgram *program, const char *name,
+                           const void *const *arguments, size_t numArguments,
+                           const KabiDispatch *dispatch, KabiMemory *memory,
+                           const KabiOption *options, size_t numOptions);
+
+/// The caller destroys the result.
+KabiMemory *kabiMemoryCreate(void);
+
+/// Frees `memory`, which may be null.
+void kabiMemoryDestroy(KabiMemory *memory);
+
+/// Adds a buffer of zeros, which faults call `name`, and returns its address.
+uint64_t kabiMemoryAllocate(KabiMemory *memory, const char *name, size_t size);
+
+/// Returns where the `size` bytes at `address` lie on the host, until the next
+/// call that is given `memory`. Returns null unless one buffer has them all.
+void *kabiMemoryGetBytes(KabiMemory *memory, uint64_t address, size_t size);
 
 #ifdef __cplusplus
 }

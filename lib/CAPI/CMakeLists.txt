@@ -5,9 +5,10 @@ kabi_add_mlir_library(KABICAPI
   Module.cpp
   Options.cpp
   Result.cpp
+  Run.cpp
   Session.cpp
   UpstreamPasses.cpp
-  LINK KABICompiler KABIInspect)
+  LINK KABICompiler KABIInspect KABIRun)
 set_source_files_properties(Result.cpp PROPERTIES
   COMPILE_DEFINITIONS KABI_VERSION="${PROJECT_VERSION}")
 

@@ -51,7 +51,9 @@ void kabiModuleDestroy(KabiModule *module) { delete module; }
 static LogicalResult addPasses(StringRef pipeline, PassManager &passes,
                                KabiResult &result) {
   auto onError = [&](const Twine &message) {
-    return result.fail(StringRef(message.str()).trim(), "<pipeline>");
+    // MLIR gives a bad value's message to standard error, and not to us.
+    std::string text = StringRef(message.str()).trim().str();
+    return result.fail(text.empty() ? "an option has a bad value in '" + pipeline + "'" : Twine(text), "<pipeline>");
   };
   // MLIR's parser never nests, so a lone pass goes around it.
   pipeline = pipeline.trim();

@@ -63,8 +63,7 @@ struct TimingRecorder : OutputStrategy {
 };
 
 struct Settings {
-  LogicalResult read(ArrayRef<KabiOption> given, ArrayRef<KnownOption> more,
-                     KabiResult &result);
+  LogicalResult read(ArrayRef<KabiOption> given, KabiResult &result);
 
   TargetOptions target;
   unsigned threads = 0;
@@ -73,9 +72,8 @@ struct Settings {
 };
 } // namespace
 
-LogicalResult Settings::read(ArrayRef<KabiOption> given,
-                             ArrayRef<KnownOption> more, KabiResult &result) {
-  SmallVector<KnownOption> known = {
+LogicalResult Settings::read(ArrayRef<KabiOption> given, KabiResult &result) {
+  const KnownOption known[] = {
       {"chip", &target.chip},
       {"abi", &target.abi},
       {"code-object-version", &target.codeObjectVersion},
@@ -90,7 +88,6 @@ LogicalResult Settings::read(ArrayRef<KabiOption> given,
       {"threads", &threads},
       {"remarks", &remarks},
       {"timing", &timing}};
-  llvm::append_range(known, more);
   return readOptions(given, known, result);
 }
 
@@ -125,11 +122,10 @@ static LogicalResult run(Context &context, const Settings &settings,
 }
 
 KabiResult *capi::runSession(Context &context, ArrayRef<KabiOption> options,
-                             SessionWork work,
-                             ArrayRef<KnownOption> moreOptions) {
+                             SessionWork work) {
   return makeResult([&](KabiResult &result) {
     Settings settings;
-    return success(succeeded(settings.read(options, moreOptions, result)) &&
+    return success(succeeded(settings.read(options, result)) &&
                    succeeded(run(context, settings, work, result)));
   });
 }

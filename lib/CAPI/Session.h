@@ -17,10 +17,9 @@ using SessionWork = llvm::function_ref<llvm::LogicalResult(
     const CompileOptions &, KabiResult &)>;
 
 /// Runs `work` with the threads that `options` ask for, and collects the
-/// diagnostics and timings of `context`. The call may know `moreOptions`.
+/// diagnostics and timings of `context`.
 KabiResult *runSession(Context &context, llvm::ArrayRef<KabiOption> options,
-                       SessionWork work,
-                       llvm::ArrayRef<KnownOption> moreOptions = {});
+                       SessionWork work);
 
 /// Compiles `module`, which is changed, into the data of `result`.
 llvm::LogicalResult compileInto(KabiResult &result, mlir::ModuleOp module,

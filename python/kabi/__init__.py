@@ -1,13 +1,13 @@
 """Compiles, inspects and packs the arguments of AMDGPU kernels."""
 
 from . import _native
-from ._code_object import CodeObject, load
+from ._code_object import CodeObject, Kernel, load
 from ._compile import compile, emit
 from ._inputs import Format, Options, Source
 from ._inspect import Difference, Report, diff, inspect
-from ._kernel import Kernel
 from ._module import KernelInfo, Layout, Module, Slot, parse
 from ._results import CompileWarning, Diagnostic, Error, Location, Log, Timing
+from ._run import Memory, Program
 from ._signature import Parameter, Signature
 from ._values import Argument
 
@@ -27,9 +27,11 @@ __all__ = [
     "Layout",
     "Location",
     "Log",
+    "Memory",
     "Module",
     "Options",
     "Parameter",
+    "Program",
     "Report",
     "Signature",
     "Slot",

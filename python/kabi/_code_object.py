@@ -8,11 +8,31 @@ from typing import TYPE_CHECKING, Any
 from . import _native
 from ._inputs import to_c_string
 from ._inspect import Report, read_binary
-from ._kernel import Kernel
-from ._results import Log, take
+from ._packer import Packer
+from ._results import Log, decode, take
 
 if TYPE_CHECKING:
     from ._inspect import Binary
+
+
+class Kernel(Packer):
+    """One kernel of a code object. It draws its layout in a notebook."""
+
+    __slots__ = ("__weakref__", "_index", "_report")
+
+    def __init__(self, plan: _native.Plan, index: int, report: Report) -> None:
+        super().__init__(plan, index)
+        self._index = index
+        self._report = report
+
+    @property
+    def plan(self) -> dict[str, Any]:
+        """This kernel's part of the launch plan, in its JSON form."""
+        return dict(self._report.plan["kernels"][self._index])
+
+    def _repr_html_(self) -> str:
+        fragments = _native.ReportFormat.fragments
+        return decode(self._report._print(fragments, symbol=self.symbol))
 
 
 class _Kernels(Mapping[str, Kernel]):

@@ -60,11 +60,11 @@ def _view_array(argument: Argument, array: Any) -> _View:
         return _View(
             array, array.shape, array.stride(), getattr(array, "itemsize", None)
         )
-    interface = get_array_interface(array) or {}
+    interface = get_array_interface(array)
     item_size = getattr(array, "itemsize", None)
     if item_size is None and interface:
         item_size = int(interface["typestr"][2:])
-    shape = interface.get("shape", array.shape)
+    shape = interface["shape"] if interface else array.shape
     strides = interface.get("strides") if interface else array.strides
     if strides is None:
         return _View(array, shape, _get_dense_strides(shape), item_size)
@@ -113,14 +113,9 @@ def _spread(argument: Argument, rank: int, value: Any) -> Sequence[object]:
 
 
 def _is_one_object(value: object) -> bool:
-    return isinstance(value, tuple) or (
-        hasattr(value, "shape")
-        and (
-            hasattr(value, "__len__")
-            or hasattr(value, "data_ptr")
-            or hasattr(value, "__cuda_array_interface__")
-        )
-    )
+    if hasattr(value, "data_ptr"):
+        return hasattr(value, "shape")
+    return isinstance(value, tuple) or bool(get_array_interface(value))
 
 
 def flatten(

@@ -107,7 +107,7 @@ class Module:
         return take(self._handle.run(text, settings))[1]
 
     def compile(self, **options: Unpack[Options]) -> CodeObject:
-        """Runs the rest of the pipeline on a copy. `options` add to those of `parse`."""
+        """Runs the rest of the pipeline on a copy. `options` add to `parse`'s."""
         settings = to_options(self._options | options)
         return CodeObject(*take(self._handle.compile(_native.Output.hsaco, settings)))
 

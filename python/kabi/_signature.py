@@ -58,6 +58,8 @@ def _from_ctypes(type: Any) -> _Type:
 
 
 def _from_dtype(dtype: Any) -> _Type:
+    if not dtype.isnative:
+        raise TypeError(f"{dtype} is not little-endian")
     if dtype.subdtype:
         return _array(_from_dtype(dtype.base), dtype.shape)
     if dtype.names is None:
@@ -70,7 +72,7 @@ def _spell_type(given: object) -> str:
     if isinstance(given, type) and hasattr(given, "from_buffer"):
         return _from_ctypes(given).spelling
     if isinstance(given, type) and hasattr(given, "dtype"):
-        given = given().dtype  # type: ignore[attr-defined]
+        given = given().dtype
     if hasattr(given, "subdtype"):
         return _from_dtype(given).spelling
     # The types of MLIR's bindings have a context, and print as their spelling.
@@ -133,7 +135,7 @@ class Signature:
         )
 
     def kernel(self, name: str, body: str = "kabi.return") -> str:
-        """Returns a `kabi.kernel`, in whose `body` each argument is `%` and its name."""
+        """Returns a `kabi.kernel`, whose `body` has each argument as `%name`."""
         reads = [
             f"  %{key} = kabi.{'byref' if parameter.byref else 'arg'} {index}"
             f" : {self.type_of(key)}"

@@ -72,10 +72,16 @@ def _mismatch(argument: Argument, expected: str, value: object) -> TypeError:
     return TypeError(f"{argument}: expected {expected}, not {type(value).__name__}")
 
 
-def get_array_interface(value: object) -> dict[str, Any] | None:
-    return getattr(value, "__cuda_array_interface__", None) or getattr(
-        value, "__array_interface__", None
-    )
+def is_host_array(value: object) -> bool:
+    # A NumPy scalar has the interface too, but stands for its value.
+    return hasattr(value, "__len__") and hasattr(value, "__array_interface__")
+
+
+def get_array_interface(value: Any) -> dict[str, Any]:
+    """Returns an empty dictionary unless `value` is an array."""
+    if is_host_array(value):
+        return dict(value.__array_interface__)
+    return getattr(value, "__cuda_array_interface__", {})
 
 
 def _unbox(value: Any) -> Any:
@@ -104,8 +110,7 @@ def _to_address(value: Any) -> Any:
         return value.data_ptr()
     if isinstance(value, _CTYPES_ADDRESSES):
         return ctypes.cast(value, ctypes.c_void_p).value or 0
-    # A NumPy scalar has the interface too, but holds an address, not is at one.
-    if hasattr(value, "__len__") and (interface := get_array_interface(value)):
+    if interface := get_array_interface(value):
         return interface["data"][0]
     return value
 

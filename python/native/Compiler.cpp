@@ -1,36 +1,23 @@
 //===- Compiler.cpp - The compiler's C API in Python ----------------------===//
 //
-// Each function mirrors one of the C API, and lets other threads run meanwhile.
-// The package gives them their types, defaults and exceptions.
+// Each function mirrors one of the C API. The package gives them their types,
+// defaults and exceptions.
 //
 //===----------------------------------------------------------------------===//
 
-#include "kabi-c/Compiler.h"
-#include "Native.h"
-
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/vector.h>
+#include "Call.h"
 
 #include <memory>
 
 using namespace kabi::python;
 
 namespace {
-/// The bytes of a file, and its name.
-using Input = std::pair<nb::bytes, nb::bytes>;
-using Options = std::vector<std::pair<nb::bytes, nb::bytes>>;
-
 struct Module {
   std::unique_ptr<KabiModule, void (*)(KabiModule *)> handle;
 };
 } // namespace
 
-static KabiInput unwrap(const Input &input) {
-  return {input.first.data(), input.first.size(), input.second.c_str()};
-}
-
-/// Returns the data, or None for a failure; the diagnostics; and the timings.
-static nb::tuple takeResult(KabiResult *result) {
+nb::tuple kabi::python::takeResult(KabiResult *result) {
   std::unique_ptr<KabiResult, void (*)(KabiResult *)> owner(result,
                                                             kabiResultDestroy);
   nb::list diagnostics, timings;
@@ -45,23 +32,6 @@ static nb::tuple takeResult(KabiResult *result) {
   if (kabiResultSucceeded(result))
     data = nb::bytes(kabiResultGetData(result), kabiResultGetSize(result));
   return nb::make_tuple(data, diagnostics, timings);
-}
-
-template <typename Function, typename... Arguments>
-static nb::tuple call(Function function, Arguments... arguments) {
-  KabiResult *result;
-  {
-    nb::gil_scoped_release release;
-    result = function(arguments...);
-  }
-  return takeResult(result);
-}
-
-static std::vector<KabiOption> unwrap(const Options &options) {
-  std::vector<KabiOption> unwrapped;
-  for (const auto &[name, value] : options)
-    unwrapped.push_back({name.c_str(), value.c_str()});
-  return unwrapped;
 }
 
 static void bindModule(nb::module_ &module) {
@@ -125,6 +95,7 @@ NB_MODULE(_native, module) {
   bindEnums(module);
   bindModule(module);
   bindPacker(module);
+  bindRun(module);
 
   module.def("compile",
              [](const Input &input, KabiOutput output, const Options &options) {

@@ -46,6 +46,26 @@ bool roundTo16Bits(double value, uint64_t &result) {
   return magnitude < infinity;
 }
 
+/// Reads an int of at most two digits, which is enough for any address, in a
+/// fraction of the time that a call into CPython takes.
+inline bool readInteger(PyObject *value, int64_t &number) {
+  const auto *object = reinterpret_cast<const PyLongObject *>(value);
+#if PY_VERSION_HEX < 0x030c0000
+  const digit *digits = object->ob_digit;
+  bool isNegative = Py_SIZE(value) < 0;
+  size_t count = std::abs(Py_SIZE(value));
+#else
+  const digit *digits = object->long_value.ob_digit;
+  bool isNegative = (object->long_value.lv_tag & _PyLong_SIGN_MASK) == 2;
+  size_t count = object->long_value.lv_tag >> _PyLong_NON_SIZE_BITS;
+#endif
+  int64_t magnitude = count ? digits[0] : 0;
+  if (count == 2)
+    magnitude |= int64_t(digits[1]) << PyLong_SHIFT;
+  number = isNegative ? -magnitude : magnitude;
+  return count <= 2;
+}
+
 /// Converts the values of one argument.
 class Converter {
 public:
@@ -54,6 +74,7 @@ public:
     if (kind != Kind::Integer && kind != Kind::Pointer)
       return;
     max = argument.bits ? ~uint64_t(0) >> (64 - argument.bits) : 0;
+    signedMax = std::min<uint64_t>(max, INT64_MAX);
     min = kind == Kind::Pointer ? 0 : -int64_t(max / 2) - 1;
   }
 
@@ -111,11 +132,20 @@ private:
       cell = 0;
       return value == Py_None && kind == Kind::Pointer;
     }
+    int64_t number;
+    if (!__builtin_expect(readInteger(value, number), true))
+      return convertLargeInteger(value, cell);
+    cell = number;
+    return number >= min && number <= signedMax;
+  }
+
+  [[gnu::noinline]] bool convertLargeInteger(PyObject *value,
+                                             uint64_t &cell) const {
     int overflow;
     int64_t number = PyLong_AsLongLongAndOverflow(value, &overflow);
     cell = number;
-    if (__builtin_expect(!overflow, true))
-      return number < 0 ? number >= min : cell <= max;
+    if (!overflow)
+      return number >= min && number <= signedMax;
     cell = PyLong_AsUnsignedLongLong(value);
     if (!PyErr_Occurred())
       return cell <= max;
@@ -143,6 +173,7 @@ private:
   Kind kind;
   uint32_t size;
   int64_t min = 0;
+  int64_t signedMax = 0;
   uint64_t max = 0;
 };
 

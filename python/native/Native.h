@@ -18,6 +18,7 @@ inline nb::object decode(const char *text) {
 }
 
 void bindPacker(nb::module_ &module);
+void bindRun(nb::module_ &module);
 
 } // namespace kabi::python
 

@@ -2,15 +2,12 @@
 //
 // `pack` runs once for each launch, so it is a plain CPython method. It finds
 // the bytes of each argument, and the runtime places them. What is rare goes to
-// methods of the subclass, kabi.Kernel.
+// methods of the subclass in kabi/_packer.py.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Convert.h"
-
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/vector.h>
+#include "Dispatch.h"
 
 #include <memory>
 
@@ -37,20 +34,7 @@ struct Packer {
   std::vector<Converter> converters;
 };
 
-/// An array that is on the stack if it is short, and is not initialised.
-template <typename T>
-class Scratch {
-public:
-  explicit Scratch(size_t size)
-      : spilled(size > std::size(local) ? new T[size] : nullptr) {}
-  T *data() { return spilled ? spilled.get() : local; }
-
-private:
-  T local[128];
-  std::unique_ptr<T[]> spilled;
-};
-
-/// The bytes of the arguments of one call.
+/// The bytes of the arguments of one call, whatever objects they are given as.
 class Arguments {
 public:
   Arguments(nb::handle self, const Packer &packer)
@@ -58,16 +42,11 @@ public:
         pointers(converters.size()) {}
 
   const void *const *convert(PyObject *const *values, size_t count) {
-    if (__builtin_expect(count != converters.size(), false))
+    if (count != converters.size())
       values = flatten(values, count);
-    const void **pointer = pointers.data();
-    uint64_t *cell = cells.data();
-    for (const Converter &converter : converters) {
-      *pointer = converter.convert(*values, *cell);
-      if (__builtin_expect(!*pointer, false))
-        *pointer = convertObject(converter, *values, *cell);
-      ++values, ++pointer, ++cell;
-    }
+    for (size_t i = 0; i < converters.size(); ++i)
+      if (!(pointers[i] = converters[i].convert(values[i], cells[i])))
+        pointers[i] = convertObject(converters[i], values[i], cells[i]);
     return pointers.data();
   }
 
@@ -81,8 +60,8 @@ private:
 
   nb::handle self;
   const std::vector<Converter> &converters;
-  Scratch<uint64_t> cells;
-  Scratch<const void *> pointers;
+  std::vector<uint64_t> cells;
+  std::vector<const void *> pointers;
   /// Objects that were made for this call, and that `pointers` may point into.
   std::vector<nb::object> kept;
 };
@@ -100,7 +79,8 @@ PyObject *const *Arguments::flatten(PyObject *const *values, size_t count) {
                                   /*kwnames=*/nullptr));
   if (!PyTuple_Check(flat.ptr()) || nb::len(flat) != converters.size())
     throw nb::type_error(kabiStatusGetMessage(KabiErrorArgumentCount));
-  return PySequence_Fast_ITEMS(keep(std::move(flat)));
+  PyObject *tuple = keep(std::move(flat));
+  return PySequence_Fast_ITEMS(tuple);
 }
 
 const void *Arguments::convertObject(const Converter &converter,
@@ -126,16 +106,21 @@ const void *Arguments::convertObject(const Converter &converter,
   throw nb::python_error();
 }
 
+/// Returns null if `__init__` has not run.
+static const Packer *getPacker(PyObject *self) {
+  return nb::inst_ready(self) ? nb::inst_ptr<Packer>(self) : nullptr;
+}
+
 /// Makes `Body` a method that CPython can call.
 template <auto Body>
-static PyObject *asMethod(PyObject *self, PyObject *const *values,
-                          Py_ssize_t count, PyObject *keywords) noexcept {
+[[gnu::noinline]] static PyObject *
+asMethod(PyObject *self, PyObject *const *values, Py_ssize_t count,
+         PyObject *keywords) noexcept {
   try {
-    if (!nb::inst_ready(self))
+    const Packer *packer = getPacker(self);
+    if (!packer)
       throw nb::type_error("the kernel is not initialised");
-    return Body(self, *nb::inst_ptr<Packer>(self), values, count, keywords)
-        .release()
-        .ptr();
+    return Body(self, *packer, values, count, keywords).release().ptr();
   } catch (nb::python_error &error) {
     error.restore();
   } catch (const std::bad_alloc &) {
@@ -163,27 +148,37 @@ static nb::object pack(nb::handle self, const Packer &packer,
       self.attr("_dispatch").ptr(), values + count, 0, keywords));
   if (dispatch.is_none())
     return segment;
-  using Triple = std::array<uint32_t, 3>;
-  auto grid = nb::cast<Triple>(dispatch[0]),
-       group = nb::cast<Triple>(dispatch[1]);
-  auto offset = nb::cast<std::array<uint64_t, 3>>(dispatch[2]);
-  std::vector<KabiRuntimeValue> runtime;
-  for (nb::handle item : dispatch[5])
-    runtime.push_back(
-        {nb::cast<KabiRuntimeField>(item[0]), nb::cast<uint64_t>(item[1])});
-  KabiDispatch fields = {
-      {grid[0], grid[1], grid[2]},
-      {uint16_t(group[0]), uint16_t(group[1]), uint16_t(group[2])},
-      nb::cast<uint16_t>(dispatch[3]),
-      {offset[0], offset[1], offset[2]},
-      nb::cast<uint32_t>(dispatch[4]),
-      runtime.data(),
-      runtime.size()};
+  Dispatch fields(dispatch);
   if (KabiStatus status = kabiKernelFillHiddenFields(
           packer.kernel, &fields, bytes, packer.segmentSize)) {
     PyErr_SetString(PyExc_ValueError, kabiStatusGetMessage(status));
     throw nb::python_error();
   }
+  return segment;
+}
+
+/// `pack` for the usual launch, which has only plain values and so needs no
+/// allocation, clean-up or exception. Any other starts again.
+static PyObject *packPlain(PyObject *self, PyObject *const *values,
+                           Py_ssize_t count, PyObject *keywords) {
+  constexpr size_t maxCount = 256;
+  const Packer *packer = getPacker(self);
+  if (__builtin_expect(keywords || !packer || size_t(count) > maxCount ||
+                           size_t(count) != packer->converters.size(),
+                       false))
+    return asMethod<pack>(self, values, count, keywords);
+  uint64_t cells[maxCount];
+  const void *pointers[maxCount];
+  const Converter *converters = packer->converters.data();
+  for (Py_ssize_t i = 0; i < count; ++i) {
+    pointers[i] = converters[i].convert(values[i], cells[i]);
+    if (__builtin_expect(!pointers[i], false))
+      return asMethod<pack>(self, values, count, keywords);
+  }
+  PyObject *segment = PyBytes_FromStringAndSize(nullptr, packer->segmentSize);
+  if (segment)
+    kabiKernelPack(packer->kernel, pointers, count, PyBytes_AS_STRING(segment),
+                   packer->segmentSize);
   return segment;
 }
 
@@ -206,14 +201,37 @@ static nb::object packParams(nb::handle self, const Packer &packer,
   return self.attr("_view_params")(buffer);
 }
 
-template <auto Body>
-static void addMethod(nb::handle type, const char *name, const char *doc) {
+/// Returns a list with the bytes of each argument.
+static nb::object split(nb::handle self, const Packer &packer,
+                        PyObject *const *values, size_t count, PyObject *) {
+  Arguments arguments(self, packer);
+  const void *const *pointers = arguments.convert(values, count);
+  nb::list list;
+  for (const Converter &converter : packer.converters)
+    list.append(nb::bytes(*pointers++, converter.getSize()));
+  return list;
+}
+
+template <auto Method>
+static void addMethod(nb::type_object type, const char *name, const char *doc) {
   static PyMethodDef method = {
-      name,
-      reinterpret_cast<PyCFunction>(reinterpret_cast<void *>(asMethod<Body>)),
+      name, reinterpret_cast<PyCFunction>(reinterpret_cast<void *>(Method)),
       METH_FASTCALL | METH_KEYWORDS, doc};
   type.attr(name) = checked(
       PyDescr_NewMethod(reinterpret_cast<PyTypeObject *>(type.ptr()), &method));
+}
+
+/// CPython calls a method fastest on the very type that defines it, so each
+/// subclass gets its own.
+static void addPack(nb::type_object type) {
+  if (!PyObject_IsSubclass(type.ptr(), nb::type<Packer>().ptr()))
+    throw nb::type_error("expected a subclass of Packer");
+  addMethod<packPlain>(
+      type, "pack",
+      "pack($self, /, *arguments, grid=None, block=None, dynamic_lds=0, "
+      "global_offset=(), runtime=None)\n--\n\n"
+      "Returns the kernarg segment for the arguments of the source signature.\n"
+      "Hidden fields are zero, unless `grid` and `block` are given.");
 }
 
 static void bindPlan(nb::module_ &module) {
@@ -286,14 +304,12 @@ void kabi::python::bindPacker(nb::module_ &module) {
       .def("_needs", [](const Packer &self, KabiRuntimeField field) {
         return kabiKernelNeedsRuntimeField(self.kernel, field);
       });
-  addMethod<pack>(
-      type, "pack",
-      "pack($self, /, *arguments, grid=None, block=None, dynamic_lds=0, "
-      "global_offset=(), runtime=None)\n--\n\n"
-      "Returns the kernarg segment for the arguments of the source signature.\n"
-      "Hidden fields are zero, unless `grid` and `block` are given.");
-  addMethod<packParams>(type, "pack_params",
-                        "pack_params($self, /, *arguments)\n--\n\n"
-                        "Returns HIP's `kernelParams`: a ctypes array that "
-                        "owns what it points to.");
+  auto base = nb::borrow<nb::type_object>(type);
+  addPack(base);
+  module.def("_add_pack", addPack);
+  addMethod<asMethod<split>>(base, "_split", nullptr);
+  addMethod<asMethod<packParams>>(
+      base, "pack_params",
+      "pack_params($self, /, *arguments)\n--\n\n"
+      "Returns HIP's `kernelParams`: a ctypes array that owns its targets.");
 }

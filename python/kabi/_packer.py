@@ -1,16 +1,12 @@
-"""One kernel of a code object. `pack` itself is in native/Packer.cpp."""
+"""Packing launches. `pack` itself is in native/Packer.cpp."""
 
 from __future__ import annotations
 
 import ctypes
 import operator
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from . import _memrefs, _native, _values
-from ._inspect import Report
-from ._results import decode
-from ._values import Argument
 
 _ABIS = ("preserve", "reorder", "pack")
 
@@ -29,22 +25,21 @@ def _to_axes(what: str, value: int | Sequence[int], low: int, bits: int) -> list
     return [_check(what, axis, low, bits) for axis in axes]
 
 
-class Kernel(_native.Packer):
+class Packer(_native.Packer):
     """Packs the launches of one kernel. Any number of threads may share it."""
 
-    def __init__(self, plan: _native.Plan, index: int, report: Report) -> None:
+    # CPython finds methods faster on an object that has no `__dict__`.
+    __slots__ = ("_view_params", "abi", "arguments")
+
+    def __init_subclass__(cls) -> None:
+        _native._add_pack(cls)
+
+    def __init__(self, plan: _native.Plan, index: int) -> None:
         super().__init__(plan, index)
         self.abi = _ABIS[self._get_abi()]
         self.arguments = _values.to_arguments(self._get_arguments())
         """The source signature, where a memref counts as 3 + 2 * rank arguments."""
-        self._index = index
-        self._report = report
         self._view_params = (ctypes.c_void_p * self.num_params).from_buffer
-
-    @property
-    def plan(self) -> dict[str, Any]:
-        """This kernel's part of the launch plan, in its JSON form."""
-        return dict(self._report.plan["kernels"][self._index])
 
     @property
     def runtime_fields(self) -> list[str]:
@@ -55,11 +50,7 @@ class Kernel(_native.Packer):
         signature = ", ".join(f"{a.name}: {a.type}" for a in self.arguments)
         return f"<kabi.Kernel {self.name}({signature}), {self.abi}>"
 
-    def _repr_html_(self) -> str:
-        fragments = _native.ReportFormat.fragments
-        return decode(self._report._print(fragments, symbol=self.symbol))
-
-    # The packer calls the methods below for what it does not handle itself.
+    # The base class calls the methods below for what it does not handle itself.
 
     def _flatten(self, *values: object) -> tuple[object, ...]:
         return _memrefs.flatten(self.name, self.arguments, values)
