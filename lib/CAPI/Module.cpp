@@ -3,6 +3,7 @@
 #include "Contents.h"
 #include "Session.h"
 #include "UpstreamPasses.h"
+#include "kabi/Target/Guard.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/Pass/PassManager.h"
 
@@ -48,19 +49,28 @@ KabiResult *kabiModuleParse(KabiInput input, const KabiOption *options,
 
 void kabiModuleDestroy(KabiModule *module) { delete module; }
 
+static bool isBalanced(StringRef text) {
+  int64_t depth = 0;
+  for (char c : text)
+    if ((depth += (c == '{') - (c == '}')) < 0)
+      return false;
+  return depth == 0;
+}
+
 static LogicalResult addPasses(StringRef pipeline, PassManager &passes,
                                KabiResult &result) {
   auto onError = [&](const Twine &message) {
     // MLIR gives a bad value's message to standard error, and not to us.
     std::string text = StringRef(message.str()).trim().str();
-    return result.fail(text.empty() ? "an option has a bad value in '" + pipeline + "'" : Twine(text), "<pipeline>");
+    if (text.empty())
+      text = "an option has a bad value in '" + pipeline.str() + "'";
+    return result.fail(text, "<pipeline>");
   };
   // MLIR's parser never nests, so a lone pass goes around it.
   pipeline = pipeline.trim();
   auto [name, options] = pipeline.split('{');
   if (const PassInfo *pass = PassInfo::lookup(name))
-    if (name == pipeline ||
-        (options.consume_back("}") && !options.contains('}')))
+    if (name == pipeline || (options.consume_back("}") && isBalanced(options)))
       return pass->addToPipeline(passes, options, onError);
 
   if (pipeline.ends_with(")") && pipeline.consume_front("builtin.module("))
@@ -79,10 +89,17 @@ KabiResult *kabiModuleRunPasses(KabiModule *module, const char *pipeline,
                                             PassManager::Nesting::Implicit);
     if (settings.timing)
       passes.enableTiming(*settings.timing);
-    // A pass that fails may leave IR that does not verify.
-    OwningOpRef<ModuleOp> copy = module->op->clone();
-    if (failed(addPasses(pipeline, passes, result)) ||
-        failed(passes.run(*copy)))
+    if (failed(addPasses(pipeline, passes, result)))
+      return failure();
+    // A pass that fails may leave IR that does not verify. What a crash leaves
+    // may be corrupt, so the copy has an owner only once the passes return.
+    OwningOpRef<ModuleOp> copy;
+    if (failed(runGuarded(module->op->getLoc(), "a pass", [&] {
+          ModuleOp clone = module->op->clone();
+          LogicalResult outcome = passes.run(clone);
+          copy = clone;
+          return outcome;
+        })))
       return failure();
     module->op = std::move(copy);
     return success();

@@ -67,7 +67,7 @@ def _to_kernel_info(kernel: dict[str, Any]) -> KernelInfo:
 def _quote(value: object) -> str:
     """Returns a pass option's value in a form that MLIR reads as one word."""
     if isinstance(value, list | tuple):
-        return ",".join(map(_quote, value))
+        return "{" + ",".join(map(_quote, value)) + "}"
     text = spell(value)
     quote = "'" if '"' in text else '"'
     # MLIR has no escapes, and matches braces even between quotes.

@@ -85,7 +85,7 @@ static void testErrors(void) {
 
   KabiInput empty = {NULL, 0, NULL};
   KabiOption unknown = {"chips", "gfx942"}, negative = {"threads", "-1"};
-  EXPECT(refused(kabiCompile(empty, KabiOutputPlan, packed, 2), "no kernel"));
+  EXPECT(refused(kabiCompile(empty, KabiOutputPlan, packed, 2), "is empty"));
   EXPECT(refused(kabiCompile(input, KabiOutputPlan, &unknown, 1), "'chips'"));
   EXPECT(refused(kabiCompile(input, KabiOutputPlan, &negative, 1), "'-1'"));
   EXPECT(refused(kabiInspect(empty, KabiReportText, NULL, 0), ""));
