@@ -62,7 +62,12 @@ runPipeline(Module &module, TargetMachine &machine, bool hasMovedHiddenFields,
 
   ModulePassManager passes;
   build(builder, passes);
+  // Naming each new value takes time, and changes no code.
+  LLVMContext &context = module.getContext();
+  bool discardedNames = context.shouldDiscardValueNames();
+  context.setDiscardValueNames(true);
   passes.run(module, modules);
+  context.setDiscardValueNames(discardedNames);
 }
 
 void Backend::optimize(Module &module, bool hasMovedHiddenFields) {

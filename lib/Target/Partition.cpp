@@ -141,7 +141,10 @@ SmallVector<NodeList> kabi::partitionSymbols(ArrayRef<SymbolNode> nodes,
     total += group.isUnit ? 0 : group.weight;
   // Units get smaller in pairs, so that the last ones even out the threads.
   size_t numShared = getNumUnits(total);
-  auto getShare = [&](size_t unit) { return (numShared - unit + 1) / 2; };
+  auto getShare = [&](size_t unit) {
+    size_t pairsLeft = (numShared - unit + 1) / 2;
+    return pairsLeft * pairsLeft;
+  };
   SmallVector<Group, 0> units(numShared);
   auto shared = to_vector(seq(numShared));
   for (Group &group : groups) {
