@@ -32,6 +32,19 @@ static bool isConverted(Operation *op) {
          isa<gpu::GPUModuleOp, UnrealizedConversionCastOp>(op);
 }
 
+static LogicalResult checkNoTensor(Operation *op) {
+  auto function = dyn_cast<FunctionOpInterface>(op);
+  for (TypeRange types :
+       {TypeRange(op->getResults()),
+        function ? TypeRange(function.getArgumentTypes()) : TypeRange(),
+        function ? TypeRange(function.getResultTypes()) : TypeRange()})
+    for (Type type : types)
+      if (isa<TensorType>(type))
+        return op->emitError()
+               << "device code cannot hold " << type << "; bufferize it first";
+  return success();
+}
+
 /// Whether converting `op` may look into the module or add to it, which cannot
 /// be done in parallel.
 static bool needsModule(Operation *op) {
@@ -79,10 +92,14 @@ struct ConvertBodies : kabi::impl::ConvertBodiesPassBase<ConvertBodies> {
     if (!target)
       return;
     DenseSet<Dialect *> dialects;
-    module.walk([&](Operation *op) {
-      if (!isConverted(op))
-        dialects.insert(op->getDialect());
+    WalkResult survey = module.walk([&](Operation *op) -> WalkResult {
+      if (isConverted(op))
+        return success();
+      dialects.insert(op->getDialect());
+      return checkNoTensor(op);
     });
+    if (survey.wasInterrupted())
+      return signalPassFailure();
 
     RewritePatternSet patterns(&getContext());
     populateExpandAccessPatterns(patterns);

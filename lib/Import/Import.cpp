@@ -49,7 +49,6 @@ private:
   }
   /// Returns the place of a function that refers to `value`.
   Location getUserLoc(const llvm::Value &value) const;
-  LogicalResult checkDefined(const llvm::Module &module) const;
   LogicalResult verify(const llvm::Module &module) const;
   LogicalResult survey(llvm::Module &module);
   LogicalResult importAll(llvm::Module &module);
@@ -197,27 +196,6 @@ Location Importer::getUserLoc(const llvm::Value &value) const {
   return getUserLoc(*value.user_back());
 }
 
-LogicalResult Importer::checkDefined(const llvm::Module &module) const {
-  for (const llvm::Function &function : module) {
-    if (!function.isDeclaration() || function.getIntrinsicID() ||
-        function.use_empty())
-      continue;
-    if (function.isIntrinsic())
-      return emitError(getUserLoc(function))
-             << "unknown intrinsic '" << function.getName() << "'";
-    return emitUndefinedFunction(getUserLoc(function), function.getName(),
-                                 target);
-  }
-  // Undefined LDS is the dynamically sized kind.
-  for (const llvm::GlobalVariable &variable : module.globals())
-    if (variable.isDeclaration() && !variable.use_empty() &&
-        !variable.hasExternalWeakLinkage() &&
-        variable.getAddressSpace() != LocalSpace)
-      return emitError(getUserLoc(variable))
-             << "undefined variable '" << variable.getName() << "'";
-  return success();
-}
-
 LogicalResult Importer::optimize(llvm::Module &module) {
   if (failed(verify(module)))
     return failure();
@@ -232,7 +210,9 @@ LogicalResult Importer::optimize(llvm::Module &module) {
     return failure();
   if (!module.getNamedMetadata(optimizedName))
     backend.optimize(module);
-  return checkDefined(module);
+  return checkDefined(module, target, [&](const llvm::Value &value) {
+    return getUserLoc(value);
+  });
 }
 
 LogicalResult Importer::importUnit(llvm::Module &module, size_t index) {

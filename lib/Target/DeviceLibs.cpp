@@ -58,6 +58,28 @@ mlir::InFlightDiagnostic kabi::emitUndefinedFunction(mlir::Location loc,
   return error;
 }
 
+LogicalResult
+kabi::checkDefined(const Module &module, TargetAttr target,
+                   function_ref<mlir::Location(const Value &)> locate) {
+  for (const Function &function : module) {
+    if (!function.isDeclaration() || function.getIntrinsicID() ||
+        function.use_empty())
+      continue;
+    if (function.isIntrinsic())
+      return mlir::emitError(locate(function))
+             << "unknown intrinsic '" << function.getName() << "'";
+    return emitUndefinedFunction(locate(function), function.getName(), target);
+  }
+  // Undefined LDS is the dynamically sized kind.
+  for (const GlobalVariable &variable : module.globals())
+    if (variable.isDeclaration() && !variable.use_empty() &&
+        !variable.hasExternalWeakLinkage() &&
+        variable.getAddressSpace() != LocalSpace)
+      return mlir::emitError(locate(variable))
+             << "undefined variable '" << variable.getName() << "'";
+  return success();
+}
+
 static LogicalResult linkFile(Module &module, const std::string &path,
                               mlir::Location loc) {
   auto file = MemoryBuffer::getFile(path);

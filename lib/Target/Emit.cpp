@@ -5,6 +5,7 @@
 #include "Metadata.h"
 #include "Notes.h"
 #include "Units.h"
+#include "kabi/Support/Output.h"
 #include "kabi/Target/Lld.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -41,8 +42,8 @@ static llvm::Expected<std::string> link(ArrayRef<std::string> objects) {
   SmallString<128> folder;
   if (std::error_code code =
           llvm::sys::fs::createUniqueDirectory("kabi", folder))
-    return llvm::createStringError(code, "cannot make a temporary folder: " +
-                                             code.message());
+    return llvm::createStringError(
+        code, "cannot make a temporary folder (see TMPDIR): " + code.message());
   llvm::scope_exit cleanUp(
       [&] { (void)llvm::sys::fs::remove_directories(folder); });
 
@@ -51,11 +52,9 @@ static llvm::Expected<std::string> link(ArrayRef<std::string> objects) {
                                         "--threads=1", "-o", output};
   for (auto [index, object] : llvm::enumerate(objects)) {
     arguments.push_back((folder + "/unit" + Twine(index) + ".o").str());
-    if (llvm::Error error = llvm::writeToOutput(
-            arguments.back(), [&, &object = object](raw_ostream &os) {
-              os << object;
-              return llvm::Error::success();
-            }))
+    if (llvm::Error error = writeOutput(
+            arguments.back(),
+            [&, &object = object](raw_ostream &os) { os << object; }))
       return error;
   }
   if (llvm::Error error = runLld(arguments, folder))

@@ -142,12 +142,10 @@ std::unique_ptr<llvm::Module> UnitTranslator::run() {
     // The layout has the block, even if the optimiser removed its last read.
     if (function.getFnAttributeAsParsedInteger(implicitBytesName))
       function.removeFnAttr("amdgpu-no-implicitarg-ptr");
-    if (function.isDeclaration() && !function.isIntrinsic() &&
-        !function.use_empty()) {
-      emitUndefinedFunction(unit.getLoc(), function.getName(), target);
-      return nullptr;
-    }
   }
+  if (failed(checkDefined(*module, target,
+                          [&](const llvm::Value &) { return unit.getLoc(); })))
+    return nullptr;
   return std::move(module);
 }
 

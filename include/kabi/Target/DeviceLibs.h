@@ -20,6 +20,12 @@ mlir::InFlightDiagnostic emitUndefinedFunction(mlir::Location loc,
                                                llvm::StringRef name,
                                                TargetAttr target);
 
+/// Fails, at the place that `locate` gives, if `module` uses a function or a
+/// variable that nothing defines.
+llvm::LogicalResult
+checkDefined(const llvm::Module &module, TargetAttr target,
+             llvm::function_ref<mlir::Location(const llvm::Value &)> locate);
+
 } // namespace kabi
 
 #endif // KABI_TARGET_DEVICELIBS_H
