@@ -74,9 +74,10 @@ static uint64_t getAddress(const Instruction &inst, const Access &access,
       continue;
     uint64_t term = read(operand);
     bool isIndex = operand.count == 1 && (isScalar || operand.first >= Vgpr);
-    // gfx1250, the only chip that scales, takes a VGPR offset as signed.
+    if (isIndex && !isScalar && wave.hasSignedOffsets)
+      term = SignExtend64<32>(term);
     if (isIndex && inst.getModifier("scale_offset"))
-      term = (isScalar ? term : SignExtend64<32>(term)) * access.size;
+      term *= access.size;
     // The stack pointer counts the bytes of a whole wave.
     address += isBuffer && index == 3 ? term / wave.waveSize : term;
   }

@@ -17,7 +17,8 @@ static constexpr uint64_t packetAddress = 0x7d00'0000'1000;
 
 Wave::Wave(const disassembly::Disassembler &chip, const object::Kernel &kernel,
            const Launch &launch)
-    : waveSize(kernel.waveSize), launch(launch),
+    : waveSize(kernel.waveSize),
+      hasSignedOffsets(chip.hasFeature("gfx1250-insts")), launch(launch),
       segment(launch.kernarg.take_front(kernel.descriptor.kernargSize)) {
   if (launch.kernarg.size() != kernel.segmentSize)
     fail("the segment has " + Twine(kernel.segmentSize) + " bytes, but " +

@@ -47,6 +47,8 @@ public:
   void store(uint64_t address, const Value &value, bool isScratch);
 
   const unsigned waveSize;
+  /// Whether a VGPR offset from a scalar base is signed.
+  const bool hasSignedOffsets;
   std::string fault;
   Memory stored;
 

@@ -129,8 +129,9 @@ void Writer::probeImplicitBytes() {
       })};
   Type type = pickPlainType(random, builder, fields.size());
   uint64_t size = getWidth(type) / 8;
+  // A run-time index keeps every field, and HIP then sets up its device heap.
   observe(load(fields,
-               random.oneIn(3)
+               !recipe.isForHip && random.oneIn(3)
                    ? pickIndexedAddress(fields, size)
                    : getAddress(fields, random.below(fields.size() - size + 1)),
                type));

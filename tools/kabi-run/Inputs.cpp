@@ -5,6 +5,10 @@
 #include "kabi/Dialect/Signature.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <charconv>
+#include <cmath>
 
 using namespace mlir;
 using namespace kabi;
@@ -78,22 +82,32 @@ Bytes MemRefView::getDescriptor(uint64_t address) const {
   return bytes;
 }
 
-static void printNumber(const APInt &bits, Type type, raw_ostream &os) {
-  SmallString<32> text;
-  if (auto floatType = dyn_cast<FloatType>(type)) {
-    // The fewest digits that read back as the same value.
-    APFloat value(floatType.getFloatSemantics(), bits);
-    for (unsigned digits = 1; digits <= 36; ++digits) {
-      text.clear();
-      value.toString(text, digits, /*FormatMaxPadding=*/9);
-      if (!value.isFinite() ||
-          APFloat(value.getSemantics(), text).bitwiseIsEqual(value))
-        break;
-    }
-  } else {
-    bits.toString(text, 10, !type.isUnsignedInteger() && !type.isInteger(1));
+/// Prints the fewest digits that read back as the same value.
+static void printFloat(const APFloat &value, raw_ostream &os) {
+  SmallString<48> text;
+  for (unsigned digits = 1; digits <= 36; ++digits) {
+    text.clear();
+    value.toString(text, digits);
+    if (!value.isFinite() ||
+        APFloat(value.getSemantics(), text).bitwiseIsEqual(value))
+      break;
   }
-  os << text;
+  // LLVM would write ten as 1.0E+1.
+  double number;
+  if (!llvm::to_float(text, number) || !std::isnormal(number)) {
+    os << text;
+    return;
+  }
+  char plain[32];
+  os << StringRef(plain,
+                  std::to_chars(plain, std::end(plain), number).ptr - plain);
+}
+
+static void printNumber(const APInt &bits, Type type, raw_ostream &os) {
+  if (auto floatType = dyn_cast<FloatType>(type))
+    printFloat(APFloat(floatType.getFloatSemantics(), bits), os);
+  else
+    bits.print(os, !type.isUnsignedInteger() && !type.isInteger(1));
 }
 
 void kabi::printBuffers(const Inputs &inputs, uint64_t limit, raw_ostream &os) {
