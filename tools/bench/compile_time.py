@@ -1,0 +1,151 @@
+"""Whole-process times, with the commands of one row taking turns."""
+
+import os
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import inputs
+from generated_code import geometric_mean
+
+CHIP = "gfx942"
+
+Command = list[str | Path]
+
+
+@dataclass(order=True)
+class Cost:
+    wall: float = 0
+    cpu: float = 0
+    megabytes: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.wall:.3f} s ({self.cpu:.3f} s CPU, {self.megabytes} MB)"
+
+
+def measure_once(commands: list[Command]) -> Cost:
+    cost = Cost()
+    for command in commands:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        cost.wall += time.perf_counter() - start
+        if status:
+            raise subprocess.CalledProcessError(status, command)
+        cost.cpu += usage.ru_utime + usage.ru_stime
+        cost.megabytes = max(cost.megabytes, usage.ru_maxrss // 1024)
+    return cost
+
+
+def measure(*contenders: list[Command]) -> list[Cost]:
+    """Returns the median of each: of 3 runs, or of up to 15 that take 3 s in all."""
+    runs: list[list[Cost]] = []
+    start = time.perf_counter()
+    while len(runs) < 3 or (len(runs) < 15 and time.perf_counter() - start < 3):
+        runs.append([measure_once(commands) for commands in contenders])
+    return [sorted(costs)[len(costs) // 2] for costs in zip(*runs, strict=True)]
+
+
+def kabi(source: Path, output: Path) -> list[Command]:
+    return [inputs.kabi_command(source, CHIP, "pack", output)]
+
+
+def mlir_table(
+    device_libs: Path, folder: Path, speedups: dict[str, float]
+) -> list[list[str]]:
+    rows = [["Kernels", "Upstream `mlir-opt`", "`kabi-compile`", "Speed-up"]]
+    output, ratios = folder / "timed.out", []
+    for count in (1, 20, 200, 2000):
+        source = inputs.write_mlir_kernels(count, folder)
+        upstream = [inputs.upstream_command(source, CHIP, device_libs, output)]
+        theirs, ours = measure(upstream, kabi(source, output))
+        ratios.append(theirs.wall / ours.wall)
+        speedups[f"MLIR, {count:,}"] = ratios[-1]
+        rows.append([f"{count:,}", str(theirs), str(ours), f"{ratios[-1]:.2f}x"])
+    return [*rows, ["Geometric mean", "", "", f"{geometric_mean(ratios):.2f}x"]]
+
+
+def bitcode_table(
+    sources: list[Path], folder: Path, speedups: dict[str, float]
+) -> list[list[str]]:
+    rows = [
+        [
+            "Input",
+            "`clang -O3`",
+            "`llc` and `ld.lld`",
+            "`kabi-compile`",
+            "To clang",
+            "To llc",
+        ]
+    ]
+    output, unlinked = folder / "timed.out", folder / "timed.o"
+    for source in sources:
+        llc: Command = [
+            "llc",
+            "-O3",
+            f"-mcpu={CHIP}",
+            "-amdgpu-kernarg-preload-count=16",
+        ]
+        clang, backend, ours = measure(
+            [inputs.clang_command(source, CHIP, output)],
+            [
+                [*llc, "-filetype=obj", source, "-o", unlinked],
+                ["ld.lld", "-shared", unlinked, "-o", output],
+            ],
+            kabi(source, output),
+        )
+        speedups[source.stem] = clang.wall / ours.wall
+        ratios = [f"{cost.wall / ours.wall:.2f}x" for cost in (clang, backend)]
+        rows.append([source.stem, str(clang), str(backend), str(ours), *ratios])
+    return rows
+
+
+def scaling_table(folder: Path) -> list[list[str]]:
+    rows = [["Input", "`kabi-compile`", "Outside LLVM's optimiser and backend"]]
+    sources = {
+        f"{n:,} kernels": inputs.write_mlir_kernels(n, folder) for n in (2000, 20000)
+    }
+    sources |= {
+        f"{n:,} fields": inputs.write_wide_struct(n, folder) for n in (1000, 10000)
+    }
+    for label, source in sources.items():
+        (command,) = kabi(source, folder / "timed.out")
+        whole = measure_once([command])
+        front = measure_once([[*command, "--emit=plan"]])
+        share = f"{front.wall / whole.wall:.0%}" if source.suffix == ".mlir" else ""
+        rows.append([label, str(whole), share])
+    return rows
+
+
+def tools_table(folder: Path, plugin: Path) -> list[list[str]]:
+    sources = [inputs.write_mlir_kernels(count, folder) for count in (1, 200)]
+    pipeline = (
+        f"--pass-pipeline=builtin.module(kabi-lower-to-hsaco{{chip={CHIP} abi=pack}})"
+    )
+    load = [f"--load-dialect-plugin={plugin}", f"--load-pass-plugin={plugin}"]
+    columns = []
+    for source in sources:
+        code_object = source.with_suffix(".hsaco")
+        inputs.run(*kabi(source, code_object)[0])
+        columns.append(
+            measure(
+                [["kabi-opt", source, pipeline]],
+                [["mlir-opt", *load, source, pipeline]],
+                [["kabi-inspect", code_object]],
+                [["kabi-run", source, f"--chip={CHIP}", "--kernel=k0", "--check"]],
+            )
+        )
+    names = [
+        "`kabi-opt`",
+        "`mlir-opt` with the plugin",
+        "`kabi-inspect`",
+        "`kabi-run --check`",
+    ]
+    return [
+        ["Tool", "1 kernel", "200 kernels"],
+        *(
+            [name, *(f"{cost.wall:.3f} s" for cost in costs)]
+            for name, *costs in zip(names, *columns, strict=True)
+        ),
+    ]

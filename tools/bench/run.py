@@ -1,0 +1,91 @@
+"""Runs kabi beside its peers, and prints the tables of docs/performance.md."""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+import compile_time
+import generated_code
+import inputs
+import packing
+import plot
+
+SECTIONS = ["code", "chips", "time", "scaling", "tools", "packing", "python", "triton"]
+TUNED, OTHERS = ["rocprim", "eigen"], ["rocprim-more", "eigen-more"]
+
+
+def print_table(title: str, rows: list[list[str]]) -> None:
+    rows = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
+    lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    print(f"### {title}\n\n{lines}\n", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--device-libs", type=Path, default=inputs.DEBIAN_DEVICE_LIBS)
+    options = parser.parse_args()
+    libs: Path = options.device_libs.resolve()
+    folder: Path = options.build.resolve() / "bench"
+    folder.mkdir(exist_ok=True)
+
+    def drivers(names: list[str], chip: str = "gfx942") -> list[Path]:
+        return inputs.compile_drivers(names, chip, libs, folder)
+
+    def compare(sources: list[Path], chip: str = "gfx942") -> generated_code.Comparison:
+        return generated_code.compare(sources, chip, libs, folder)
+
+    panels: dict[str, dict[str, float]] = {}
+    if "code" in options.only:
+        comparisons = {
+            "corpus": compare(drivers(TUNED)),
+            "others": compare(drivers(OTHERS)),
+            "memref": compare([inputs.CORPUS / "memref-kernels.mlir"]),
+            "generated MLIR": compare([inputs.write_mlir_kernels(200, folder)]),
+        }
+        print_table("Generated code on gfx942", generated_code.table(comparisons))
+        for title, figure in (
+            ("Kernarg bytes", "kernarg_size"),
+            ("Kernarg loads", "kernarg_loads"),
+        ):
+            panels[title] = {
+                f"{label}, {mode}": generated_code.total(
+                    comparisons[label].peer, figure
+                )
+                / generated_code.total(kernels, figure)
+                for label in ("corpus", "others")
+                for mode, kernels in comparisons[label].modes.items()
+            }
+    if "chips" in options.only:
+        chips = ["gfx90a", "gfx950", "gfx1250", "gfx1100"]
+        comparisons = {chip: compare(drivers(TUNED, chip), chip) for chip in chips}
+        print_table("The corpus on other chips", generated_code.table(comparisons))
+    if "time" in options.only:
+        speedups = panels["Compile time"] = {}
+        print_table("Compiling MLIR", compile_time.mlir_table(libs, folder, speedups))
+        rows = compile_time.bitcode_table(drivers(TUNED + OTHERS), folder, speedups)
+        print_table("Compiling bitcode", rows)
+    if "scaling" in options.only:
+        print_table("Scaling", compile_time.scaling_table(folder))
+    if "tools" in options.only:
+        plugin = options.build / "lib" / "libKABIPlugin.so"
+        print_table("The other tools", compile_time.tools_table(folder, plugin))
+    if "packing" in options.only:
+        print_table("Packing one launch, in ns", packing.table())
+    for section, script in (
+        ("python", "python_pack.py"),
+        ("triton", "triton_kernels.py"),
+    ):
+        if section in options.only:
+            subprocess.run(
+                [sys.executable, Path(__file__).with_name(script)], check=True
+            )
+    if panels:
+        plot.draw(panels, folder / "performance.png")
+        print(f"The plot is {folder / 'performance.png'}.")
+
+
+if __name__ == "__main__":
+    main()
