@@ -33,7 +33,8 @@ if(PROJECT_IS_TOP_LEVEL AND GTest_FOUND AND benchmark_FOUND AND KABI_LIT
   set(can_test ON)
 endif()
 set(can_bind OFF)
-if(PROJECT_IS_TOP_LEVEL AND Python_Development.Module_FOUND AND nanobind_ROOT)
+if(PROJECT_IS_TOP_LEVEL AND Python_Development.Module_FOUND AND nanobind_ROOT
+   AND NOT KABI_SANITIZERS)
   set(can_bind ON)
 endif()
 option(KABI_BUILD_TESTS "Build the tests and benchmarks" ${can_test})

@@ -17,6 +17,10 @@ set(exports ${PROJECT_SOURCE_DIR}/lib/Runtime/Exports.map)
 add_library(kabi SHARED $<TARGET_OBJECTS:KABICAPI> $<TARGET_OBJECTS:KABIRuntime>)
 target_link_libraries(kabi PUBLIC KABIOptions PRIVATE KABICAPI KABIStaticLldWithHost)
 target_link_options(kabi PRIVATE
-  LINKER:--version-script=${exports} LINKER:-z,defs LINKER:-z,nodelete)
+  LINKER:--version-script=${exports} LINKER:-z,nodelete)
+# A sanitizer's runtime is left to the program that loads the library.
+if(NOT KABI_SANITIZERS AND NOT KABI_FUZZ)
+  target_link_options(kabi PRIVATE LINKER:-z,defs)
+endif()
 set_target_properties(kabi PROPERTIES
   LINKER_LANGUAGE CXX LINK_DEPENDS ${exports} SOVERSION ${PROJECT_VERSION_MAJOR})
