@@ -209,7 +209,8 @@ Value MachineArguments::joinDwords(Location loc, uint32_t first,
     return bits;
 
   // LLVM 22's InstCombine takes the wrong lanes for the second bitcast of a
-  // slice that is not aligned within its vector, so no such slice is made.
+  // slice that is not aligned within its vector. Where it makes such a slice
+  // from integers itself, it folds the only bitcast at once.
   APInt lane;
   if (auto extract = bits.getDefiningOp<LLVM::ExtractElementOp>();
       extract && matchPattern(extract.getPosition(), m_ConstantInt(&lane)) &&

@@ -1,3 +1,4 @@
+// clang-format off
 // Two by-value structs, one nested, of which the kernel reads four fields.
 // Source layout: sum@0, base@8, head@16 (24 bytes), delta@40, pair@48 (64 bytes); 112 bytes.
 // Stock LLVM 22 on gfx942, asked to preload everything: 3 dwords preloaded, 5 kernarg loads left.
