@@ -11,6 +11,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 using namespace kabi;
@@ -35,12 +36,12 @@ static std::optional<std::string> findFolder(TargetAttr target) {
 
 /// Opening a library takes milliseconds, so a name is sought only where it can
 /// be.
-static SmallVector<StringRef, 2> getLibrariesFor(StringRef function) {
+static SmallVector<StringRef, 3> getLibrariesFor(StringRef function) {
   if (function.starts_with("__ocml_"))
     return {"ocml.bc"};
   if (function.starts_with("__ockl_"))
     return {"ockl.bc"};
-  return {"opencl.bc", "hip.bc"};
+  return {"opencl.bc", "hip.bc", "ockl.bc"};
 }
 
 mlir::InFlightDiagnostic kabi::emitUndefinedFunction(mlir::Location loc,
@@ -63,7 +64,7 @@ kabi::checkDefined(const Module &module, TargetAttr target,
                    function_ref<mlir::Location(const Value &)> locate) {
   for (const Function &function : module) {
     if (!function.isDeclaration() || function.getIntrinsicID() ||
-        function.use_empty())
+        function.use_empty() || function.hasExternalWeakLinkage())
       continue;
     if (function.isIntrinsic())
       return mlir::emitError(locate(function))
@@ -78,6 +79,24 @@ kabi::checkDefined(const Module &module, TargetAttr target,
       return mlir::emitError(locate(variable))
              << "undefined variable '" << variable.getName() << "'";
   return success();
+}
+
+/// Each unit links the library for itself, yet all must see one heap, one
+/// counter and one table. So its variables get names by which lld merges them.
+static void shareVariables(Module &library, StringRef libraryId) {
+  for (auto [index, variable] : enumerate(library.globals())) {
+    if (variable.isDeclaration() || variable.hasAppendingLinkage() ||
+        variable.getAddressSpace() == LocalSpace)
+      continue;
+    if (variable.hasLocalLinkage())
+      variable.setName(libraryId + "." + Twine(index));
+    bool isExported = !variable.isDiscardableIfUnused();
+    variable.setLinkage(isExported ? GlobalValue::WeakODRLinkage
+                                   : GlobalValue::LinkOnceODRLinkage);
+    if (!isExported)
+      variable.setVisibility(GlobalValue::HiddenVisibility);
+    variable.setComdat(library.getOrInsertComdat(variable.getName()));
+  }
 }
 
 static LogicalResult linkFile(Module &module, const std::string &path,
@@ -101,19 +120,10 @@ static LogicalResult linkFile(Module &module, const std::string &path,
     if (NamedMDNode *node = library->getNamedMetadata(name))
       library->eraseNamedMetadata(node);
 
-  auto adopt = [](Module &linked, const StringSet<> &names) {
-    for (GlobalVariable &table : linked.globals()) {
-      if (!names.contains(table.getName()) || table.isDeclaration() ||
-          table.hasLocalLinkage() || table.getAddressSpace() == LocalSpace)
-        continue;
-      // Several units may link one table, of which lld then keeps one.
-      table.setLinkage(GlobalValue::LinkOnceODRLinkage);
-      table.setVisibility(GlobalValue::HiddenVisibility);
-      table.setComdat(linked.getOrInsertComdat(table.getName()));
-    }
-  };
-  return failure(Linker::linkModules(module, std::move(library),
-                                     Linker::LinkOnlyNeeded, adopt));
+  shareVariables(*library,
+                 "library" + utohexstr(xxh3_64bits((*file)->getBuffer())));
+  return failure(
+      Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded));
 }
 
 /// The libraries ask how they are compiled through constants. ROCm has a file
@@ -152,7 +162,11 @@ LogicalResult kabi::linkDeviceLibs(Module &module, TargetAttr target,
           (evenIfUnused || !function.use_empty()) &&
           sought.insert(function.getName()).second)
         libraries.insert_range(getLibrariesFor(function.getName()));
-    if (libraries.empty())
+    bool needsVariable = false;
+    for (GlobalVariable &variable : module.globals())
+      needsVariable |=
+          variable.isDeclaration() && sought.insert(variable.getName()).second;
+    if (libraries.empty() && !needsVariable)
       break;
 
     for (mlir::StringAttr path : target.getLink())
