@@ -71,8 +71,34 @@ static void moveToPrivateSpace(LLVM::AllocaOp alloca) {
   });
 }
 
+/// Upstream compares and swaps floats, which LLVM does only for their bits.
+static void exchangeBits(LLVM::AtomicCmpXchgOp exchange) {
+  auto type = dyn_cast<FloatType>(exchange.getVal().getType());
+  if (!type)
+    return;
+  OpBuilder builder(exchange);
+  Location loc = exchange.getLoc();
+  Type bits = builder.getIntegerType(type.getWidth());
+  for (OpOperand *operand :
+       {&exchange.getCmpMutable(), &exchange.getValMutable()})
+    operand->set(LLVM::BitcastOp::create(builder, loc, bits, operand->get()));
+  Operation *fixed = builder.clone(*exchange);
+  Value pair = fixed->getResult(0);
+  pair.setType(LLVM::LLVMStructType::getLiteral(builder.getContext(),
+                                                {bits, builder.getI1Type()}));
+  Value old = LLVM::BitcastOp::create(
+      builder, loc, type, LLVM::ExtractValueOp::create(builder, loc, pair, 0));
+  Value succeeded = LLVM::ExtractValueOp::create(builder, loc, pair, 1);
+  Value result = LLVM::PoisonOp::create(builder, loc, exchange.getType());
+  result = LLVM::InsertValueOp::create(builder, loc, result, old, int64_t(0));
+  result = LLVM::InsertValueOp::create(builder, loc, result, succeeded, 1);
+  exchange.replaceAllUsesWith(result);
+  exchange.erase();
+}
+
 static LogicalResult finishFunction(FunctionOpInterface function) {
   function.walk(moveToPrivateSpace);
+  function.walk(exchangeBits);
   SmallVector<UnrealizedConversionCastOp> casts, remaining;
   function.walk(
       [&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
@@ -121,6 +147,8 @@ struct ConvertBodies : kabi::impl::ConvertBodiesPassBase<ConvertBodies> {
     FrozenRewritePatternSet frozen(std::move(patterns));
     ConversionTarget legality(getContext());
     legality.markUnknownOpDynamicallyLegal(isConverted);
+    // Patterns make these before the loops that they end, and go with them.
+    legality.addLegalOp<scf::InParallelOp, scf::ReduceOp, scf::YieldOp>();
 
     SmallVector<Operation *> serial, kernels;
     for (Operation &op : module.getOps()) {

@@ -24,7 +24,10 @@
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
 
@@ -36,8 +39,92 @@ static amdgpu::Chipset getChipset(TargetAttr target) {
   return {version / 1000, version / 100 % 10, version % 100};
 }
 
+/// Upstream calls a host library to copy between strided memrefs.
+static LogicalResult expandStridedCopy(memref::CopyOp copy,
+                                       PatternRewriter &rewriter) {
+  auto source = dyn_cast<MemRefType>(copy.getSource().getType());
+  auto target = dyn_cast<MemRefType>(copy.getTarget().getType());
+  if (!source || !target ||
+      (source.getLayout().isIdentity() && target.getLayout().isIdentity()))
+    return failure();
+  Location loc = copy.getLoc();
+  auto repeat = [&](int64_t value) {
+    return SmallVector<Value>(
+        source.getRank(), arith::ConstantIndexOp::create(rewriter, loc, value));
+  };
+  SmallVector<Value> zeros = repeat(0), ones = repeat(1), sizes;
+  for (int64_t i = 0; i < source.getRank(); ++i)
+    sizes.push_back(memref::DimOp::create(rewriter, loc, copy.getSource(), i));
+  scf::buildLoopNest(
+      rewriter, loc, zeros, sizes, ones,
+      [&](OpBuilder &builder, Location, ValueRange at) {
+        Value element =
+            memref::LoadOp::create(builder, loc, copy.getSource(), at);
+        memref::StoreOp::create(builder, loc, element, copy.getTarget(), at);
+      });
+  rewriter.eraseOp(copy);
+  return success();
+}
+
+/// LLVM has no atomic multiplication.
+static LogicalResult expandAtomicProduct(memref::AtomicRMWOp op,
+                                         PatternRewriter &rewriter) {
+  if (op.getKind() != arith::AtomicRMWKind::mulf &&
+      op.getKind() != arith::AtomicRMWKind::muli)
+    return failure();
+  auto loop = memref::GenericAtomicRMWOp::create(
+      rewriter, op.getLoc(), op.getMemref(), op.getIndices());
+  rewriter.setInsertionPointToEnd(loop.getBody());
+  memref::AtomicYieldOp::create(
+      rewriter, op.getLoc(),
+      arith::getReductionOp(op.getKind(), rewriter, op.getLoc(),
+                            loop.getCurrentValue(), op.getValue()));
+  rewriter.replaceOp(op, loop);
+  return success();
+}
+
+static LogicalResult expandNumSubgroups(gpu::NumSubgroupsOp op,
+                                        PatternRewriter &rewriter) {
+  Location loc = op.getLoc();
+  Value lanes = gpu::BlockDimOp::create(rewriter, loc, gpu::Dimension::x);
+  for (gpu::Dimension dimension : {gpu::Dimension::y, gpu::Dimension::z})
+    lanes = arith::MulIOp::create(
+        rewriter, loc, lanes,
+        gpu::BlockDimOp::create(rewriter, loc, dimension));
+  rewriter.replaceOpWithNewOp<arith::CeilDivUIOp>(
+      op, lanes,
+      gpu::SubgroupSizeOp::create(rewriter, loc, /*upper_bound=*/nullptr));
+  return success();
+}
+
+/// Upstream unrolls transfers of several rows, but not loads and stores.
+static LogicalResult expandRowsLoad(vector::LoadOp load,
+                                    PatternRewriter &rewriter) {
+  VectorType type = load.getVectorType();
+  if (type.getRank() < 2 ||
+      load.getMemRefType().getElementType() != type.getElementType())
+    return failure();
+  rewriter.replaceOpWithNewOp<vector::TransferReadOp>(
+      load, type, load.getBase(), load.getIndices(), /*padding=*/std::nullopt,
+      SmallVector<bool>(type.getRank(), true));
+  return success();
+}
+
+static LogicalResult expandRowsStore(vector::StoreOp store,
+                                     PatternRewriter &rewriter) {
+  VectorType type = store.getVectorType();
+  if (type.getRank() < 2 ||
+      store.getMemRefType().getElementType() != type.getElementType())
+    return failure();
+  rewriter.replaceOpWithNewOp<vector::TransferWriteOp>(
+      store, store.getValueToStore(), store.getBase(), store.getIndices(),
+      SmallVector<bool>(type.getRank(), true));
+  return success();
+}
+
 static void populateVectorPatterns(RewritePatternSet &patterns) {
   using namespace mlir::vector;
+  patterns.add(expandRowsLoad).add(expandRowsStore);
   populateVectorToVectorCanonicalizationPatterns(patterns);
   populateVectorBitCastLoweringPatterns(patterns);
   populateVectorBroadcastLoweringPatterns(patterns);
@@ -76,7 +163,7 @@ void kabi::populatePreparationPatterns(RewritePatternSet &patterns,
     affine::populateAffineExpandIndexOpsPatterns(patterns);
   if (has("amdgpu"))
     amdgpu::populateAmdgpuResolveStridedMetadataPatterns(patterns);
-  if (has("arith")) {
+  if (has("arith") || has("gpu")) {
     arith::populateCeilFloorDivExpandOpsPatterns(patterns);
     bool hasFp8 = chipset == amdgpu::Chipset(9, 4, 2) || hasOcpFp8(chipset);
     arith::populateArithToAMDGPUConversionPatterns(
@@ -86,6 +173,7 @@ void kabi::populatePreparationPatterns(RewritePatternSet &patterns,
   if (has("gpu")) {
     unsigned waveSize =
         target.getWaveSize().value_or(target.getChipInfo().defaultWaveSize);
+    patterns.add(expandNumSubgroups);
     populateGpuGlobalIdPatterns(patterns);
     populateGpuShufflePatterns(patterns);
     populateGpuSubgroupIdPatterns(patterns);
@@ -97,8 +185,10 @@ void kabi::populatePreparationPatterns(RewritePatternSet &patterns,
     populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns,
                                                              waveSize);
   }
-  if (has("memref"))
+  if (has("memref")) {
+    patterns.add(expandStridedCopy).add(expandAtomicProduct);
     memref::populateExpandStridedMetadataPatterns(patterns);
+  }
   if (has("vector"))
     populateVectorPatterns(patterns);
 }
