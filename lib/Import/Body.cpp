@@ -99,6 +99,12 @@ Function &kabi::extractBody(Function &kernel,
             value.extension == Extension::Sign));
         extension->eraseFromParent();
       }
+      // Debug records still want the narrow value.
+      if (value.standIn->isUsedByMetadata())
+        value.standIn->replaceAllUsesWith(
+            IRBuilder<>(&body.front(),
+                        body.front().getFirstNonPHIOrDbgOrAlloca())
+                .CreateTrunc(&parameter, value.standIn->getType()));
     }
     for (Argument &old : kernel.args())
       eraseUsers(old);

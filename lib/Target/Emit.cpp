@@ -263,14 +263,20 @@ FailureOr<std::string> Emitter::emitAssembly() {
       })))
     return failure();
 
-  text.resize(text.rfind("\t.amdgpu_metadata\n"));
+  // Debug information may follow the backend's metadata.
+  size_t begin = text.rfind("\t.amdgpu_metadata\n");
+  std::string after = StringRef(text)
+                          .substr(begin)
+                          .split("\t.end_amdgpu_metadata\n")
+                          .second.str();
+  text.resize(begin);
   llvm::raw_string_ostream os(text);
   msgpack::Document document;
   document.readFromBlob(metadataBlob, /*Multi=*/false);
   os << "\t.amdgpu_metadata\n";
   document.toYAML(os);
-  os << "\t.end_amdgpu_metadata\n\n\t.section\t.note,\"a\",@note ; The launch "
-        "plan.\n";
+  os << "\t.end_amdgpu_metadata\n"
+     << after << "\n\t.section\t.note,\"a\",@note ; The launch plan.\n";
   for (StringRef rest = planNote; !rest.empty(); rest = rest.substr(16)) {
     os << "\t.byte\t";
     llvm::interleaveComma(rest.take_front(16).bytes(), os,

@@ -4,6 +4,8 @@
 ; RUN: llvm-dwarfdump --debug-info %t.hsaco | FileCheck %s --check-prefix=DWARF
 ; RUN: llvm-nm -D %t.hsaco | FileCheck %s --check-prefix=SYMBOLS
 
+; RUN: kabi-compile %s --chip=gfx942 --emit=asm | llvm-mc -triple=amdgcn-amd-amdhsa -mcpu=gfx942 -filetype=obj -o %t.o
+
 ; The raised form is whole: stored and read again, it gives the same object.
 ; RUN: kabi-compile %s --chip=gfx942 --emit=raised -o %t.mlir
 ; RUN: kabi-opt %t.mlir --emit-bytecode -o %t.mlirbc
@@ -13,6 +15,7 @@
 ; CHECK: module asm "; kept"
 ; CHECK: @counter = {{.*}}externally_initialized global i32 7
 ; CHECK: @k.packed(ptr addrspace(1) inreg noalias {{.*}} !dbg
+; CHECK: #dbg_value(i{{16|32}} %
 ; CHECK: load i32, {{.*}} !range {{.*}} !nontemporal
 ; CHECK: @llvm.read_register.i64
 ; CHECK: asm sideeffect "s_nop 3"
@@ -31,7 +34,10 @@ module asm "; kept"
 
 @counter = protected addrspace(1) externally_initialized global i32 7
 
-define amdgpu_kernel void @k(ptr addrspace(1) noalias %p, ptr addrspace(4) byref({i64, float}) %s) #0 !dbg !4 {
+define amdgpu_kernel void @k(ptr addrspace(1) noalias %p, ptr addrspace(4) byref({i64, float}) %s, i16 %narrow) #0 !dbg !4 {
+    #dbg_value(i16 %narrow, !12, !DIExpression(), !7)
+  %wide = sext i16 %narrow to i32
+  store volatile i32 %wide, ptr addrspace(1) %p
   %at = getelementptr i8, ptr addrspace(4) %s, i64 8
   %x = load float, ptr addrspace(4) %at, !dbg !7
     #dbg_value(float %x, !8, !DIExpression(), !7)
@@ -56,5 +62,6 @@ attributes #0 = { "amdgpu-waves-per-eu"="2" }
 !7 = !DILocation(line: 2, scope: !4)
 !8 = !DILocalVariable(name: "x", scope: !4, file: !2, type: !9)
 !9 = !DIBasicType(name: "float", size: 32, encoding: DW_ATE_float)
+!12 = !DILocalVariable(name: "narrow", scope: !4, file: !2, type: !DIBasicType(name: "short", size: 16, encoding: DW_ATE_signed))
 !10 = !{!11, !11, i64 0}
 !11 = !{!"long", !{!"root"}, i64 0}
