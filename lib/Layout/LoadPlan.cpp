@@ -5,10 +5,14 @@
 using namespace llvm;
 using namespace kabi;
 
-/// A load costs as much as this many dwords that are fetched for nothing.
-static constexpr uint64_t loadCost = 16;
+/// Returns how many dwords may be fetched for nothing in order to save a load.
+/// They take SGPRs, which begin to spill if many dwords are needed already.
+static uint64_t getLoadCost(size_t numNeeded) {
+  return numNeeded > 40 ? 3 : 16;
+}
 
 LoadPlan kabi::planLoads(ArrayRef<uint32_t> dwords, uint32_t segmentDwords) {
+  uint64_t loadCost = getLoadCost(dwords.size());
   // best[i] is the cheapest way to cover dwords[i] and those after it.
   struct Choice {
     uint64_t cost = UINT64_MAX;

@@ -66,7 +66,8 @@ def compile_drivers(
         *("-include", CORPUS / "shim.h", "-isystem", "/usr/include/eigen3"),
     ]
     if wave_size(chip) == 32:
-        flags.append("-DROCPRIM_DISABLE_DPP")  # It predates these chips.
+        # rocPRIM's lane shuffles predate these chips.
+        flags += ["-DROCPRIM_DISABLE_DPP", "-DROCPRIM_DETAIL_USE_DPP=false"]
     for library in ("ocml.bc", "ockl.bc"):
         flags += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", device_libs / library]
     flags += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", folder / "controls.bc"]
