@@ -8,12 +8,23 @@
 using namespace mlir;
 using namespace kabi;
 
-CalleeBlock::CalleeBlock(TargetAttr target, ArrayRef<KernelUses> kernels) {
+Abi kabi::getAbi(KernelOp kernel, TargetAttr target) {
+  return kernel.getPassthrough(kernelAbiName) == stringifyAbi(Abi::Preserve)
+             ? Abi::Preserve
+             : target.getAbi();
+}
+
+CalleeBlock::CalleeBlock(gpu::GPUModuleOp module, ArrayRef<KernelUses> uses) {
+  TargetAttr target = getTarget(module);
+  // The backend makes stock kernels to run constructors and destructors.
+  bool isStock = llvm::any_of(module.getOps(), [](Operation &op) {
+    return isa<LLVM::GlobalCtorsOp, LLVM::GlobalDtorsOp>(op);
+  });
   Uses read = Uses::None;
-  bool isStock = target.getAbi() == Abi::Preserve;
-  for (KernelUses uses : kernels) {
-    read |= uses.callees;
-    isStock |= hasAny(uses.all(), Uses::BlockPtr | Uses::SegmentPtr);
+  for (auto [kernel, used] : llvm::zip(module.getOps<KernelOp>(), uses)) {
+    read |= used.callees;
+    isStock |= getAbi(kernel, target) == Abi::Preserve ||
+               hasAny(used.all(), Uses::BlockPtr | Uses::SegmentPtr);
   }
   SmallVector<Implicit> fields = getHiddenFields(read);
   llvm::stable_sort(fields, [](Implicit a, Implicit b) {
@@ -39,7 +50,7 @@ namespace {
 class LayoutBuilder {
 public:
   LayoutBuilder(KernelOp kernel, TargetAttr target, KernelUses uses)
-      : kernel(kernel), target(target), uses(uses),
+      : kernel(kernel), target(target), abi(getAbi(kernel, target)), uses(uses),
         signature(kernel.getSignature()), accesses(getAccessesByNeed(kernel)),
         window(getWindowDwords(kernel, target, uses.all())) {}
 
@@ -55,6 +66,7 @@ private:
 
   KernelOp kernel;
   TargetAttr target;
+  Abi abi;
   KernelUses uses;
   Signature signature;
   SmallVector<Access> accesses;
@@ -157,14 +169,13 @@ FailureOr<LayoutAttr> LayoutBuilder::build(const CalleeBlock &calleeBlock) {
   FailureOr<uint32_t> blockBytes = getStockBlockBytes();
   if (failed(checkFields()) || failed(blockBytes))
     return failure();
-  bool isFixed =
-      target.getAbi() == Abi::Preserve || hasAny(uses.all(), Uses::SegmentPtr);
+  bool isFixed = abi == Abi::Preserve || hasAny(uses.all(), Uses::SegmentPtr);
   bool keepsBlock = isFixed || hasAny(uses.all(), Uses::BlockPtr);
   uint64_t stockSize = getStockSegmentSize(signature.getStockEnd(),
                                            keepsBlock ? 0 : *blockBytes);
   Uses ownFields = keepsBlock ? Uses::None : uses.own & ~uses.callees;
 
-  if (isFixed || target.getAbi() == Abi::Reorder) {
+  if (isFixed || abi == Abi::Reorder) {
     pieces = getWholePieces(signature, accesses);
   } else {
     PackOptions options{target.getHostExtension(), 4 * uint64_t(window),
@@ -192,6 +203,9 @@ FailureOr<LayoutAttr> LayoutBuilder::build(const CalleeBlock &calleeBlock) {
     addField(field, *block + calleeBlock.getOffset(field));
   }
   size = llvm::alignTo(getEnd(pieces.items), 4);
+  // The backend widens a callee's load of three dwords to four.
+  if (block && size - *block >= 12)
+    size = *block + llvm::alignTo(size - *block + 4, 8);
   return finish();
 }
 
@@ -218,7 +232,7 @@ FailureOr<LayoutAttr> LayoutBuilder::finish() {
                       origin.argument, origin.argumentOffset, origin.extension,
                       item.size && item.offset + item.size <= 4 * preload));
   }
-  return LayoutAttr::get(context, target.getAbi(), size, align, preload,
+  return LayoutAttr::get(context, abi, size, align, preload,
                          block ? std::optional<uint32_t>(*block) : std::nullopt,
                          slots);
 }

@@ -51,7 +51,7 @@ struct AssignLayout : kabi::impl::AssignLayoutPassBase<AssignLayout> {
     UseAnalysis analysis(module);
     auto kernels = llvm::to_vector(module.getOps<KernelOp>());
     SmallVector<KernelUses> uses = analysis.get(kernels);
-    CalleeBlock calleeBlock(target, uses);
+    CalleeBlock calleeBlock(module, uses);
 
     auto assign = [&](size_t i) {
       FailureOr<LayoutAttr> layout =

@@ -7,12 +7,19 @@
 
 namespace kabi {
 
+/// A kernel on which this string attribute is "preserve" has that mode,
+/// whatever the target's is.
+inline constexpr llvm::StringLiteral kernelAbiName = "kabi-abi";
+
+/// Returns the mode that `kernel` is laid out in.
+Abi getAbi(KernelOp kernel, TargetAttr target);
+
 /// Where called functions find the hidden fields that they read. A function may
 /// serve several kernels, so one table holds for a whole module.
 class CalleeBlock {
 public:
-  /// `kernels` are the uses of all kernels of the module.
-  CalleeBlock(TargetAttr target, llvm::ArrayRef<KernelUses> kernels);
+  /// `uses` are those of the kernels of `module`, in order.
+  CalleeBlock(mlir::gpu::GPUModuleOp module, llvm::ArrayRef<KernelUses> uses);
 
   unsigned getOffset(Implicit field) const { return offsets[unsigned(field)]; }
 
