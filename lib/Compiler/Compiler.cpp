@@ -78,10 +78,14 @@ emit(ModuleOp module, const CompileOptions &options, Output output) {
     os << module << '\n';
     break;
   case Output::Plan:
-    os << llvm::formatv("{0:2}\n", toJSON(getLaunchPlan(modules)));
-    break;
   case Output::Header:
-    emitHeader(getLaunchPlan(modules), os);
+    plan::Plan launchPlan = getLaunchPlan(modules);
+    if (std::optional<plan::Error> error = plan::verify(launchPlan))
+      return emitError(module.getLoc(), error->message);
+    if (output == Output::Header)
+      emitHeader(launchPlan, os);
+    else
+      os << llvm::formatv("{0:2}\n", toJSON(launchPlan));
     break;
   }
   return text;

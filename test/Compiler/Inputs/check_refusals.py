@@ -49,6 +49,7 @@ def check_library(path):
         raise AssertionError(f"kabi.compile accepts {path}")
 
 
+resource.setrlimit(resource.RLIMIT_STACK, (8 << 20, 8 << 20))
 if "in-4-GiB" in interfaces:
     resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
 paths = [path for path in Path(folder).iterdir() if path.suffix != ".expected"]
