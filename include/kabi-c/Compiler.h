@@ -14,8 +14,12 @@
 
 #include "kabi-c/Runtime.h"
 
+// C may pass any value for an enum, which C++ allows only with a fixed type.
 #ifdef __cplusplus
+#define KABI_ENUM_BASE : unsigned
 extern "C" {
+#else
+#define KABI_ENUM_BASE
 #endif
 
 /// Grows when functions or enumerators are added. Nothing is changed or removed
@@ -107,7 +111,7 @@ void kabiResultDestroy(KabiResult *result);
 // and "threads", "remarks" and "timing".
 //===----------------------------------------------------------------------===//
 
-typedef enum KabiOutput {
+typedef enum KabiOutput KABI_ENUM_BASE {
   KabiOutputCodeObject,
   KabiOutputAssembly,
   KabiOutputLLVMIR,
@@ -154,7 +158,7 @@ KabiResult *kabiModuleRunPasses(KabiModule *module, const char *pipeline,
 KabiResult *kabiModuleCompile(KabiModule *module, KabiOutput output,
                               const KabiOption *options, size_t numOptions);
 
-typedef enum KabiModuleFormat {
+typedef enum KabiModuleFormat KABI_ENUM_BASE {
   KabiModuleText,
   KabiModuleTextWithLocations,
   KabiModuleBytecode,
@@ -175,7 +179,7 @@ KabiResult *kabiModuleGetBinary(KabiModule *module, const char *name);
 // "no-disassembly", as for kabi-inspect.
 //===----------------------------------------------------------------------===//
 
-typedef enum KabiReportFormat {
+typedef enum KabiReportFormat KABI_ENUM_BASE {
   KabiReportText,
   KabiReportSummary,
   KabiReportJson,
