@@ -9,6 +9,8 @@
 #include "kabi/Target/Backend.h"
 #include "kabi/Target/LLVMUses.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
@@ -264,13 +266,20 @@ void BoundaryFinder::hoistAddresses(Argument &argument,
 }
 
 void BoundaryFinder::sortByNeed() {
+  LoopInfo loops{DominatorTree(kernel)};
   DenseMap<const Value *, unsigned> ranks;
   SmallVector<Value *> stack;
   for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&kernel)) {
     for (Instruction &root : *block) {
-      // Pure instructions run no sooner than an effect or a branch needs them.
+      // Pure instructions run no sooner than an effect or a branch needs them,
+      // except that they do not sink into a loop.
+      auto isInInnerLoop = [&](User *user) {
+        Loop *loop = loops.getLoopFor(cast<Instruction>(user)->getParent());
+        return loop && !loop->contains(block);
+      };
       if (!root.isTerminator() && !root.mayReadOrWriteMemory() &&
-          !isa<PHINode>(root))
+          !isa<PHINode>(root) &&
+          (isa<FreezeInst>(root) || none_of(root.users(), isInInnerLoop)))
         continue;
       stack.push_back(&root);
       while (!stack.empty()) {

@@ -4,6 +4,7 @@
 
 #include "Boundary.h"
 #include "kabi/Dialect/Builders.h"
+#include "kabi/Layout/Layout.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -110,11 +111,13 @@ static void raiseAttributes(const llvm::Function &source, KernelOp kernel) {
       builder.getBoolAttr(
           source.getFnAttribute("uniform-work-group-size").getValueAsString() ==
           "true"));
-  if (llvm::Attribute bytes = source.getFnAttribute(implicitBytesName);
-      bytes.isValid())
-    kernel->setAttr(passthroughName,
-                    builder.getArrayAttr(builder.getStrArrayAttr(
-                        {implicitBytesName, bytes.getValueAsString()})));
+  SmallVector<Attribute> entries;
+  for (StringRef name : {implicitBytesName, kernelAbiName})
+    if (llvm::Attribute entry = source.getFnAttribute(name); entry.isValid())
+      entries.push_back(
+          builder.getStrArrayAttr({name, entry.getValueAsString()}));
+  if (!entries.empty())
+    kernel->setAttr(passthroughName, builder.getArrayAttr(entries));
   if (source.hasFnAttribute(maxPreloadName))
     kernel.setMaxPreload(std::min<uint64_t>(
         source.getFnAttributeAsParsedInteger(maxPreloadName), INT32_MAX));

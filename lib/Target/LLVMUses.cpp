@@ -51,6 +51,16 @@ visitHiddenLoads(Instruction &block, BlockFormat format,
   return areAllKnown;
 }
 
+/// The backend never moves such a stack object to LDS.
+static bool hasVolatileAccess(const Value &pointer) {
+  return any_of(pointer.users(), [](const User *user) {
+    return isa<AddrSpaceCastInst, GetElementPtrInst>(user)
+               ? hasVolatileAccess(*user)
+               : isa<LoadInst, StoreInst>(user) &&
+                     cast<Instruction>(user)->isVolatile();
+  });
+}
+
 static Uses getCastUses(const AddrSpaceCastOperator &cast) {
   unsigned from = cast.getSrcAddressSpace();
   if (from != PrivateSpace && from != LocalSpace)
@@ -99,7 +109,7 @@ UseSummarizer::Scan UseSummarizer::scan(Function &function) const {
       if (auto *constant = dyn_cast<Constant>(operand);
           constant && !isa<ConstantData, Function>(constant))
         uses |= getConstantUses(*constant, isKernel(function), seen);
-    if (isa<AllocaInst>(instruction))
+    if (isa<AllocaInst>(instruction) && !hasVolatileAccess(instruction))
       uses |= Uses::Stack;
     if (auto *cast = dyn_cast<AddrSpaceCastOperator>(&instruction))
       uses |= getCastUses(*cast);
@@ -124,6 +134,13 @@ UseSummarizer::Scan UseSummarizer::scan(Function &function) const {
       uses |= unknownUses;
     }
   }
+  // The backend makes stock kernels to run constructors and destructors, and
+  // those may call this function too.
+  const Module &module = *function.getParent();
+  if (hasAny(uses, hiddenFieldUses) &&
+      (module.getNamedGlobal("llvm.global_ctors") ||
+       module.getNamedGlobal("llvm.global_dtors")))
+    uses |= Uses::BlockPtr;
   if (format.hasPrintfFormats && hasAny(uses, Uses::BlockPtr))
     uses |= Uses::PrintfBuffer;
   return result;
