@@ -5,4 +5,5 @@ kabi_add_mlir_library(KABICompiler
   Pipeline.cpp
   Read.cpp
   TargetInterface.cpp
+  ToLLVMInterfaces.cpp
   LINK KABIHost KABIImport)

@@ -43,6 +43,10 @@ void buildPipeline(mlir::OpPassManager &passes, const TargetOptions &options,
 /// need.
 void registerDialects(mlir::DialectRegistry &registry);
 
+/// Registers what upstream's own passes need to lower those dialects. kabi's
+/// pipeline does without.
+void registerToLLVMInterfaces(mlir::DialectRegistry &registry);
+
 /// Registers kabi's passes and `kabi-lower-to-hsaco`, once in a process.
 void registerPasses();
 
