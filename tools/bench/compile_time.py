@@ -1,6 +1,7 @@
 """Whole-process times, with the commands of one row taking turns."""
 
-import os
+import re
+import resource
 import subprocess
 import time
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ class Cost:
     wall: float = 0
     cpu: float = 0
     megabytes: int = 0
+    log: str = ""
 
     def __str__(self) -> str:
         return f"{self.wall:.3f} s ({self.cpu:.3f} s CPU, {self.megabytes} MB)"
@@ -27,14 +29,20 @@ class Cost:
 def measure_once(commands: list[Command]) -> Cost:
     cost = Cost()
     for command in commands:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
+        # A child of this process would start with its peak memory.
+        timed: Command = ["/usr/bin/time", "--format=%M", *command]
+        before, start = (
+            resource.getrusage(resource.RUSAGE_CHILDREN),
+            time.perf_counter(),
+        )
+        result = subprocess.run(
+            timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
+        )
         cost.wall += time.perf_counter() - start
-        if status:
-            raise subprocess.CalledProcessError(status, command)
-        cost.cpu += usage.ru_utime + usage.ru_stime
-        cost.megabytes = max(cost.megabytes, usage.ru_maxrss // 1024)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        cost.cpu += after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        cost.megabytes = max(cost.megabytes, int(result.stderr.split()[-1]) // 1024)
+        cost.log = result.stderr.decode()
     return cost
 
 
@@ -101,20 +109,28 @@ def bitcode_table(
     return rows
 
 
-def scaling_table(folder: Path) -> list[list[str]]:
-    rows = [["Input", "`kabi-compile`", "Outside LLVM's optimiser and backend"]]
-    sources = {
-        f"{n:,} kernels": inputs.write_mlir_kernels(n, folder) for n in (2000, 20000)
+def shares(timing: str) -> list[str]:
+    """Returns what all passes take of the time, and what upstream's patterns do."""
+    percent = {
+        name: float(share)
+        for share, name in re.findall(r"\( *([\d.]+)%\) +([A-Za-z]+)$", timing, re.M)
     }
-    sources |= {
-        f"{n:,} fields": inputs.write_wide_struct(n, folder) for n in (1000, 10000)
-    }
+    passes = 100 - percent["Reading"] - percent["Emitting"]
+    upstream = percent["ConvertBodiesPass"]
+    return [f"{passes - upstream:.1f}%", f"{upstream:.1f}%"]
+
+
+def scaling_table(bitcode: list[Path], folder: Path) -> list[list[str]]:
+    rows = [["Input", "`kabi-compile`", "kabi's passes", "Converting bodies"]]
+    sources = {source.stem: source for source in bitcode}
+    for count in (2000, 20000):
+        sources[f"{count:,} kernels"] = inputs.write_mlir_kernels(count, folder)
+    for count in (1000, 10000):
+        sources[f"{count:,} fields"] = inputs.write_wide_struct(count, folder)
     for label, source in sources.items():
         (command,) = kabi(source, folder / "timed.out")
-        whole = measure_once([command])
-        front = measure_once([[*command, "--emit=plan"]])
-        share = f"{front.wall / whole.wall:.0%}" if source.suffix == ".mlir" else ""
-        rows.append([label, str(whole), share])
+        cost = measure_once([[*command, "--timing"]])
+        rows.append([label, str(cost), *shares(cost.log)])
     return rows
 
 

@@ -68,7 +68,7 @@ def main() -> None:
         rows = compile_time.bitcode_table(drivers(TUNED + OTHERS), folder, speedups)
         print_table("Compiling bitcode", rows)
     if "scaling" in options.only:
-        print_table("Scaling", compile_time.scaling_table(folder))
+        print_table("Scaling", compile_time.scaling_table(drivers(TUNED), folder))
     if "tools" in options.only:
         plugin = options.build / "lib" / "libKABIPlugin.so"
         print_table("The other tools", compile_time.tools_table(folder, plugin))
