@@ -1,4 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
+
+# Unless a compiler is chosen, take the one that kabi is tested with.
+find_program(KABI_CLANG clang++-22)
+if(KABI_CLANG AND NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  set(CMAKE_CXX_COMPILER ${KABI_CLANG})
+  if(NOT CMAKE_C_COMPILER AND NOT DEFINED ENV{CC})
+    set(CMAKE_C_COMPILER clang-22)
+  endif()
+endif()
 project(KABI VERSION 0.1.0 LANGUAGES C CXX)
 
 option(KABI_FUZZ "Build the fuzzers, and instrument the libraries for them" OFF)

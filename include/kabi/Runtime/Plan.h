@@ -58,7 +58,8 @@ enum class ValueKind : uint8_t {
 /// arguments of its descriptor, as it does in the stock kernel.
 struct Argument {
   std::string name;
-  /// The type as MLIR spells it. The first argument of a memref has the memref's.
+  /// The type as MLIR spells it. The first argument of a memref has the
+  /// memref's.
   std::string type;
   ValueKind kind = ValueKind::Bytes;
   /// Size and alignment in the stock segment, in bytes.
