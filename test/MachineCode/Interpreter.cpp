@@ -89,10 +89,12 @@ void Executor::runOperation(Instruction &inst) {
   std::string mnemonic = inst.mnemonic.str();
   if (inst.mnemonic.starts_with("v_dual_"))
     mnemonic.erase(1, strlen("_dual"));
-  const Operation *operation = lookUpOperation(mnemonic);
+  // A saturating form is an operation of its own.
+  const Operation *operation = lookUpOperation(
+      inst.getModifier("clamp") ? mnemonic + ".clamp" : mnemonic);
   if (!operation)
     return wave.fail("unknown instruction");
-  wave.checkModifiers(inst, {"dst_unused", "bitop3", "op_sel"});
+  wave.checkModifiers(inst, {"clamp", "dst_unused", "bitop3", "op_sel"});
   if (mnemonic == "v_cndmask_b32" && inst.operands.size() == 3)
     inst.operands.push_back(parseOperand("vcc_lo"));
 

@@ -185,6 +185,7 @@ static const Row rows[] = {
   OP("s_lshl4_add_u32", "w?=ww", shl(s[0], constant(8, 4)) + s[1]),
   OP("s_add_nc_u64 v_add_u16 v_add_u32 v_add_nc_u16 v_add_nc_u32 v_add_nc_u64", "*=**", s[0] + s[1]),
   OP("s_sub_nc_u64 v_sub_u16 v_sub_u32 v_sub_nc_u16 v_sub_nc_u32 v_sub_nc_u64", "*=**", s[0] - s[1]),
+  OP("v_sub_u16.clamp v_sub_u32.clamp v_sub_nc_u16.clamp v_sub_nc_u32.clamp", "*=**", Bits::usub_sat(s[0], s[1])),
   OP("v_subrev_u16 v_subrev_u32 v_subrev_nc_u32", "*=**", s[1] - s[0]),
   OP("v_add_co_u32", "wc=ww", wide(s[0]) + wide(s[1])),
   OP("v_addc_co_u32 v_add_co_ci_u32", "wc=wwc", wide(s[0]) + wide(s[1]) + wide(s[2])),
