@@ -31,7 +31,7 @@ ArrayRef<AbsenceAttribute> kabi::getAbsenceAttributes() {
       {"amdgpu-no-flat-scratch-init", Uses::FlatScratch},
       {"amdgpu-no-heap-ptr", Uses::HeapV1 | block},
       {"amdgpu-no-hostcall-ptr", Uses::HostcallBuffer | block},
-      {"amdgpu-no-implicitarg-ptr", hiddenFieldUses | block},
+      {"amdgpu-no-implicitarg-ptr", hiddenFieldUses | stockBlockUses},
       {"amdgpu-no-lds-kernel-id", Uses::LdsKernelId},
       {"amdgpu-no-multigrid-sync-arg", Uses::MultigridSyncArg | block},
       {"amdgpu-no-queue-ptr", Uses::QueueRegister}};
@@ -77,7 +77,13 @@ Uses UseAnalysis::getOperationUses(Operation *op, bool isInKernel) const {
   Uses stack = Uses::Stack | Uses::FlatScratch;
   Uses lds = isInKernel ? Uses::None : Uses::LdsKernelId;
   return llvm::TypeSwitch<Operation *, Uses>(op)
-      .Case([](ImplicitOp read) { return toUses(read.getField()); })
+      .Case([&](ImplicitOp read) {
+        Implicit field = read.getField();
+        if (field != Implicit::BlockPtr && field != Implicit::DispatchPtr)
+          return toUses(field);
+        return getUsesOfBytes(field, analyzePointerUses(read, symbols).extent,
+                              format);
+      })
       .Case([](LLVM::CallIntrinsicOp call) {
         return getIntrinsicUses(call.getIntrin());
       })
@@ -128,7 +134,10 @@ Uses UseAnalysis::scan(Operation *function,
 }
 
 UseAnalysis::UseAnalysis(Operation *module) : symbols(module) {
-  // The null function stands for a callee that is not known.
+  if (TargetAttr target = getTarget(module))
+    format.codeObjectVersion = target.getCodeObjectVersion();
+  // The null function stands for a callee that is not known, which may be any
+  // function whose address is taken.
   functionUses[nullptr] = unknownUses;
   SmallVector<Operation *> worklist = {nullptr};
   DenseMap<Operation *, SmallVector<Operation *, 2>> callers;
@@ -141,6 +150,11 @@ UseAnalysis::UseAnalysis(Operation *module) : symbols(module) {
     for (Operation *callee : callees)
       callers[callee].push_back(function);
   }
+  module->walk([&](LLVM::AddressOfOp address) {
+    if (auto function =
+            symbols.lookup<FunctionOpInterface>(address.getGlobalName()))
+      callers[function].push_back(nullptr);
+  });
   while (!worklist.empty()) {
     Operation *callee = worklist.pop_back_val();
     Uses added = functionUses[callee];
@@ -159,6 +173,12 @@ KernelUses UseAnalysis::get(KernelOp kernel) const {
   uses.own = scan(kernel, callees);
   for (Operation *callee : callees)
     uses.callees |= functionUses.lookup(callee);
+  if (bitEnumContainsAll(uses.callees, unknownUses))
+    uses.callees |= functionUses.lookup(nullptr);
+  // The queue and the index in it lead to the packet, and so to the segment.
+  else if (hasAny(uses.all(), Uses::QueueRegister | Uses::QueuePtr) &&
+           hasAny(uses.all(), Uses::DispatchId))
+    uses.own |= Uses::SegmentPtr;
   return uses;
 }
 

@@ -35,11 +35,12 @@ static void addRewrites(OpPassManager &passes) {
 
 void kabi::buildPipeline(OpPassManager &passes, Stage last) {
   passes.addPass(createRaisePass());
-  if (last >= Stage::LaidOut) {
-    // Structured control flow still shows which branches a constant decides.
+  // A folded kernel is right only for its launches, and only a gpu.binary stays
+  // with them. Structured control flow still shows what a constant decides.
+  if (last == Stage::Serialized)
     passes.addPass(createFoldArgumentsPass());
+  if (last >= Stage::LaidOut)
     addRewrites(passes.nest<gpu::GPUModuleOp>());
-  }
   if (last >= Stage::Lowered)
     passes.addPass(createLowerLaunchesPass());
   if (last >= Stage::Serialized)

@@ -7,6 +7,8 @@
 #include "kabi/Launch/Operands.h"
 #include "kabi/Target/Emit.h"
 #include "mlir/Dialect/GPU/IR/CompilationInterfaces.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
@@ -22,7 +24,7 @@ static LogicalResult refuse(Operation *launch, const Twine &why) {
   return error;
 }
 
-/// Copies the launches of `module`, with operands of which nothing is known.
+/// Copies the launches of `module`, with the constants among their operands.
 static LogicalResult copyLaunches(gpu::GPUModuleOp module, OpBuilder &builder) {
   auto host = dyn_cast_or_null<ModuleOp>(module->getParentOp());
   if (!host)
@@ -33,16 +35,24 @@ static LogicalResult copyLaunches(gpu::GPUModuleOp module, OpBuilder &builder) {
   for (auto launch : getLaunches<gpu::LaunchFuncOp>(host)) {
     if (launch.getKernelModuleName() != module.getSymNameAttr())
       continue;
-    auto unknown = UnrealizedConversionCastOp::create(
-        builder, launch.getLoc(), launch->getOperandTypes(), ValueRange());
-    builder.clone(*launch)->setOperands(unknown.getResults());
+    IRMapping operands;
+    for (Value operand : launch.getOperands()) {
+      if (matchPattern(operand, m_Constant()))
+        builder.clone(*operand.getDefiningOp(), operands);
+      else
+        operands.map(operand, UnrealizedConversionCastOp::create(
+                                  builder, launch.getLoc(), operand.getType(),
+                                  ValueRange())
+                                  .getResult(0));
+    }
+    builder.clone(*launch, operands);
   }
   return success();
 }
 
 /// Checks that upstream's lowering of a launch passes what its kernel reads.
 static LogicalResult checkStockLaunch(LaunchOp launch, KernelOp kernel) {
-  if (getTarget(kernel).getAbi() == Abi::Pack)
+  if (getAbi(kernel) == Abi::Pack)
     return refuse(launch, "'pack' changes the kernel's name and arguments");
   for (const ParameterSource &source : getParameterSources(launch, kernel)) {
     if (source.isAddress)
@@ -89,6 +99,13 @@ struct TargetModel : gpu::TargetAttrInterface::FallbackModel<TargetModel> {
   std::optional<SmallVector<char, 0>>
   serializeToObject(Attribute attribute, Operation *op,
                     const gpu::TargetOptions &options) const {
+    gpu::CompilationTarget format = options.getCompilationTarget();
+    if (format == gpu::CompilationTarget::Offload) {
+      emitError(op->getLoc(),
+                "format=llvm cannot hold a kernel's layout, which kabi writes "
+                "after code generation; use isa, bin or fatbin");
+      return std::nullopt;
+    }
     // The module may have other targets, for which it must stay as it is.
     OwningOpRef<ModuleOp> scratch = ModuleOp::create(op->getLoc());
     auto builder = OpBuilder::atBlockEnd(scratch->getBody());
@@ -104,10 +121,7 @@ struct TargetModel : gpu::TargetAttrInterface::FallbackModel<TargetModel> {
         failed(lower(*scratch)))
       return std::nullopt;
 
-    gpu::CompilationTarget format = options.getCompilationTarget();
-    FailureOr<std::string> bytes = format == gpu::CompilationTarget::Offload
-                                       ? emitLLVMIR(module, /*asBitcode=*/true)
-                                   : format == gpu::CompilationTarget::Assembly
+    FailureOr<std::string> bytes = format == gpu::CompilationTarget::Assembly
                                        ? emitAssembly(module)
                                        : emitCodeObject(module);
     if (failed(bytes))

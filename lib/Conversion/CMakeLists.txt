@@ -4,6 +4,7 @@ kabi_add_mlir_library(KABIConversion
   LaunchTypes.cpp
   LowerLaunches.cpp
   MachineArguments.cpp
+  NarrowIndices.cpp
   Raise.cpp
   RaiseLaunches.cpp
   UpstreamPatterns.cpp

@@ -141,7 +141,7 @@ struct ConvertBodies : kabi::impl::ConvertBodiesPassBase<ConvertBodies> {
 
   LogicalResult convert(gpu::GPUModuleOp module, TargetAttr target) {
     std::unique_ptr<LLVMTypeConverter> converter =
-        createTypeConverter(&getContext());
+        createTypeConverter(getIndexType(module));
     RewritePatternSet patterns(&getContext());
     populateToLLVMPatterns(patterns, *converter, target);
     FrozenRewritePatternSet frozen(std::move(patterns));

@@ -1,6 +1,7 @@
 //===- ConvertToLLVM.cpp - Kernels to machine functions -------------------===//
 
 #include "MachineArguments.h"
+#include "kabi/Analysis/PointerUses.h"
 #include "kabi/Analysis/Uses.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/Builders.h"
@@ -127,7 +128,7 @@ static void setBackendAttributes(KernelOp kernel, KernelUses uses) {
   setAbsenceAttributes(kernel,
                        layout.getBlock()
                            ? uses.all()
-                           : uses.all() & ~(hiddenFieldUses | Uses::BlockPtr));
+                           : uses.all() & ~(hiddenFieldUses | stockBlockUses));
   Builder builder(kernel);
   auto entries = llvm::filter_to_vector(
       kernel->getAttrOfType<ArrayAttr>(passthroughName), [](Attribute entry) {
@@ -146,15 +147,60 @@ static void setBackendAttributes(KernelOp kernel, KernelUses uses) {
 
   // As upstream's lowering of gpu.func does.
   auto *rocdl = kernel.getContext()->getLoadedDialect<ROCDL::ROCDLDialect>();
-  if (auto sizes = kernel->getAttrOfType<DenseI32ArrayAttr>(
-          gpu::GPUDialect::KnownBlockSizeAttrHelper::getNameStr()))
-    rocdl->getReqdWorkGroupSizeAttrHelper().setAttr(kernel, sizes);
-  if (auto sizes = rocdl->getReqdWorkGroupSizeAttrHelper().getAttr(kernel)) {
-    int64_t total = llvm::product_of(sizes.asArrayRef(), int64_t(1));
+  if (ArrayRef<int32_t> sizes = kernel.getRequiredGroupSize(); !sizes.empty()) {
+    rocdl->getReqdWorkGroupSizeAttrHelper().setAttr(
+        kernel, builder.getDenseI32ArrayAttr(sizes));
+    int64_t total = llvm::product_of(sizes, int64_t(1));
     rocdl->getFlatWorkGroupSizeAttrHelper().setAttr(
         kernel, builder.getStringAttr(Twine(total) + "," + Twine(total)));
   }
   rocdl->getKernelAttrHelper().setAttr(kernel, builder.getUnitAttr());
+}
+
+/// What LLVM inferred of the arguments of an imported kernel holds for its body
+/// alone, and not for code that has been put around that.
+static void forgetInferredFacts(KernelOp kernel) {
+  using LLVM::LLVMDialect;
+  kernel.setSignatureAttr(cast<ArrayAttr>(
+      kernel.getSignature().replace([](ArgumentAttr argument) -> Attribute {
+        NamedAttrList attrs(argument.getAttrs());
+        for (StringRef name : {LLVMDialect::getReadnoneAttrName(),
+                               LLVMDialect::getReadonlyAttrName(),
+                               LLVMDialect::getWriteOnlyAttrName()})
+          attrs.erase(name);
+        MLIRContext *context = argument.getContext();
+        return ArgumentAttr::get(
+            context, argument.getName(), argument.getType(),
+            argument.getByRef(), argument.getAlign(),
+            attrs.empty() ? DictionaryAttr() : attrs.getDictionary(context));
+      })));
+}
+
+static bool isImportedBody(Operation *function, const SymbolTable &symbols) {
+  auto name =
+      function
+          ? getKABIDialect(function).getDefinedInAttrHelper().getAttr(function)
+          : nullptr;
+  auto bitcode = name ? symbols.lookup<BitcodeOp>(name.getAttr()) : nullptr;
+  return bitcode && bitcode.getBodies();
+}
+
+/// Whether `kernel` calls an imported body, and does more than prepare for
+/// that.
+static bool addsToImportedBody(KernelOp kernel, const SymbolTable &symbols) {
+  bool hasBody = false, hasMore = false;
+  kernel.walk([&](Operation *op) {
+    auto call = dyn_cast<LLVM::CallOp>(op);
+    auto copy = dyn_cast<LLVM::MemcpyOp>(op);
+    if (call && isImportedBody(resolveCallee(call, symbols), symbols))
+      hasBody = true;
+    else if (!isa<KernelOp, LLVM::AllocaOp>(op) &&
+             !(copy && copy.getDst().getDefiningOp<LLVM::AllocaOp>() &&
+               stripConstantSteps(copy.getSrc()).first.getDefiningOp<SpanOp>()))
+      hasMore |=
+          !isMemoryEffectFree(op) || isa<ROCDL::ROCDLDialect>(op->getDialect());
+  });
+  return hasBody && hasMore;
 }
 
 /// Returns the function, not yet in a module, that takes the body of `kernel`.
@@ -225,6 +271,8 @@ struct ConvertToLLVM : kabi::impl::ConvertToLLVMPassBase<ConvertToLLVM> {
 
     SmallVector<OwningOpRef<LLVM::LLVMFuncOp>> functions(kernels.size());
     auto lower = [&](size_t i) {
+      if (addsToImportedBody(kernels[i], analysis.getSymbols()))
+        forgetInferredFacts(kernels[i]);
       FailureOr<LLVM::LLVMFuncOp> function =
           lowerKernel(kernels[i], target, uses[i]);
       if (succeeded(function))

@@ -257,7 +257,8 @@ struct Raise : kabi::impl::RaisePassBase<Raise> {
     for (auto module : getOperation().getOps<gpu::GPUModuleOp>())
       if (isToBeRaised(module) && failed(raiseKernels(module)))
         return signalPassFailure();
-    if (failed(raiseLaunches(getOperation())))
+    if (failed(raiseLaunches(getOperation())) ||
+        failed(narrowIndices(getOperation())))
       signalPassFailure();
   }
 };

@@ -8,6 +8,8 @@
 #include "kabi/Launch/HostValues.h"
 #include "kabi/Launch/Operands.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/PatternMatch.h"
 
 using namespace mlir;
@@ -120,6 +122,73 @@ static LaunchOp raiseLaunch(RewriterBase &rewriter, gpu::LaunchFuncOp launch,
   return raised;
 }
 
+/// Returns the group sizes that `kernel` says it takes, if it says.
+static std::optional<std::pair<uint64_t, uint64_t>>
+getStatedGroupSizes(KernelOp kernel) {
+  using ROCDL::ROCDLDialect;
+  std::optional<StringRef> text =
+      kernel.getPassthrough("amdgpu-flat-work-group-size");
+  if (auto flat = kernel->getAttrOfType<StringAttr>(
+          ROCDLDialect::FlatWorkGroupSizeAttrHelper::getNameStr()))
+    text = flat.getValue();
+  if (auto most = kernel->getAttrOfType<IntegerAttr>(
+          ROCDLDialect::MaxFlatWorkGroupSizeAttrHelper::getNameStr()))
+    return std::pair(1, most.getValue().getLimitedValue());
+  uint64_t least, most;
+  if (!text || text->split(',').first.trim().getAsInteger(10, least) ||
+      text->split(',').second.trim().getAsInteger(10, most))
+    return std::nullopt;
+  return std::pair(least, most);
+}
+
+/// Checks the constant group sizes of `launch` against what `kernel` states.
+/// Returns how many work-items a group has at least.
+static FailureOr<uint64_t> checkGroupSize(LaunchOp launch, KernelOp kernel) {
+  auto refuse = [&](const Twine &what) {
+    InFlightDiagnostic error = emitError(launch.getLoc(), "this launch has ")
+                               << what;
+    error.attachNote(kernel.getLoc()) << "the kernel is defined here";
+    return error;
+  };
+  ArrayRef<int32_t> required = kernel.getRequiredGroupSize();
+  uint64_t total = 1;
+  bool isExact = true;
+  for (auto [dimension, threads] : llvm::enumerate(launch.getThreads())) {
+    std::optional<int64_t> size = getConstantIntValue(threads);
+    if (size && !required.empty() && *size != required[dimension])
+      return refuse(Twine(*size) + " work-items in dimension " +
+                    Twine(dimension) + " of a group, but its kernel requires " +
+                    Twine(required[dimension]));
+    isExact &= size.has_value();
+    total = llvm::SaturatingMultiply<uint64_t>(total, size.value_or(1));
+  }
+  auto [least, most] =
+      getStatedGroupSizes(kernel).value_or(std::pair(1, maxGroupSize));
+  if (required.empty() && (total > most || (isExact && total && total < least)))
+    return refuse("groups of " + Twine(total) +
+                  " work-items, but its kernel takes " + Twine(least) + " to " +
+                  Twine(most));
+  return total;
+}
+
+/// A kernel that states no limit has upstream's, unless a launch needs more.
+static LogicalResult fitGroupSizes(ModuleOp module,
+                                   SymbolTableCollection &symbols) {
+  constexpr uint64_t upstreamLimit = 256;
+  for (LaunchOp launch : getLaunches<LaunchOp>(module)) {
+    auto kernel = symbols.lookupSymbolIn<KernelOp>(module, launch.getKernel());
+    FailureOr<uint64_t> size = checkGroupSize(launch, kernel);
+    if (failed(size))
+      return failure();
+    if (*size > upstreamLimit && !getStatedGroupSizes(kernel) &&
+        kernel.getRequiredGroupSize().empty())
+      kernel->setAttr(
+          ROCDL::ROCDLDialect::FlatWorkGroupSizeAttrHelper::getNameStr(),
+          StringAttr::get(module.getContext(), "1," + Twine(maxGroupSize)));
+  }
+  return success();
+}
+
 LogicalResult kabi::raiseLaunches(ModuleOp module) {
   SymbolTableCollection symbols;
   IRRewriter rewriter(module.getContext());
@@ -132,5 +201,5 @@ LogicalResult kabi::raiseLaunches(ModuleOp module) {
     if (failed(raiseLaunch(rewriter, launch, kernel).verifySymbolUses(symbols)))
       return failure();
   }
-  return success();
+  return fitGroupSizes(module, symbols);
 }

@@ -75,6 +75,7 @@ static LogicalResult verifyParameterAttribute(EmitError emitError,
            LLVMDialect::getReadnoneAttrName(),
            LLVMDialect::getReadonlyAttrName(), LLVMDialect::getSExtAttrName(),
            LLVMDialect::getWriteOnlyAttrName(), LLVMDialect::getZExtAttrName(),
+           StringRef(index32Name),
            StringRef(KABIDialect::KeepFlatAttrHelper::getNameStr())},
           name))
     return expect(isa<UnitAttr>(value), "a unit attribute");

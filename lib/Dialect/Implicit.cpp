@@ -117,6 +117,32 @@ SmallVector<ImplicitPiece, 2> kabi::getImplicitPieces(Implicit base,
   return pieces;
 }
 
+Uses kabi::getUsesOfBytes(Implicit base, const llvm::ConstantRange &offsets,
+                          BlockFormat format) {
+  auto mayRead = [&](int64_t begin, int64_t end) {
+    return !offsets
+                .intersectWith({APInt(64, begin, /*isSigned=*/true),
+                                APInt(64, end, /*isSigned=*/true)})
+                .isEmptySet();
+  };
+  bool isBlock = base == Implicit::BlockPtr;
+  Uses uses = isBlock ? Uses::StockBlock : Uses::DispatchPtr;
+  // The arguments lie before the block, and the packet holds their address.
+  constexpr int64_t kernargAddress = 40;
+  if (isBlock ? mayRead(INT64_MIN, 0)
+              : mayRead(kernargAddress, kernargAddress + 8))
+    uses |= Uses::SegmentPtr;
+
+  int64_t size = getStockBlockSize(Driver::Hsa, format.codeObjectVersion, {});
+  if (mayRead(size, INT64_MAX))
+    return uses | toUses(base);
+  for (int64_t offset = 0; offset < size; ++offset)
+    if (mayRead(offset, offset + 1))
+      for (ImplicitPiece piece : getImplicitPieces(base, offset, 1, format))
+        uses |= toUses(piece.field);
+  return uses;
+}
+
 uint32_t kabi::getStockBlockSize(Driver driver, unsigned codeObjectVersion,
                                  std::optional<uint32_t> requested) {
   if (driver == Driver::Mesa)

@@ -75,8 +75,18 @@ LogicalResult KABIDialect::verifyOperationAttribute(Operation *op,
                   "a gpu.module or an argument");
   if (name == getUsesAttrHelper().getName())
     return expect(getUsesAttrHelper(), isDeclaration, declaration);
-  if (name == getDefinedInAttrHelper().getName())
-    return expect(getDefinedInAttrHelper(), isDeclaration, declaration);
+  if (name == getDefinedInAttrHelper().getName()) {
+    if (failed(expect(getDefinedInAttrHelper(), isDeclaration, declaration)))
+      return failure();
+    FlatSymbolRefAttr symbol = getDefinedInAttrHelper().getAttr(op);
+    // Bitcode comes last, so this search is short.
+    for (Operation &other : llvm::reverse(*op->getBlock()))
+      if (auto bitcode = dyn_cast<BitcodeOp>(other);
+          bitcode && bitcode.getSymNameAttr() == symbol.getAttr())
+        return success();
+    return op->emitError() << name << " names " << symbol
+                           << ", which is no kabi.bitcode of this module";
+  }
   if (name == getGlobalRootsAttrHelper().getName()) {
     if (failed(expect(getGlobalRootsAttrHelper(), isa<LLVM::CallOp>(op),
                       "an llvm.call")))

@@ -3,6 +3,7 @@
 #include "kabi/Dialect/KABIOps.h"
 
 #include "kabi/Dialect/Implicit.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
 using namespace mlir;
@@ -115,6 +116,8 @@ void KernelOp::build(OpBuilder &builder, OperationState &state, StringRef name,
 std::optional<StringRef> KernelOp::getPassthrough(StringRef key) {
   auto entries = (*this)->getAttrOfType<ArrayAttr>(passthroughName);
   for (Attribute entry : entries ? entries.getValue() : ArrayRef<Attribute>()) {
+    if (auto flag = dyn_cast<StringAttr>(entry); flag && flag == key)
+      return "";
     auto pair = dyn_cast<ArrayAttr>(entry);
     if (!pair || pair.size() != 2)
       continue;
@@ -126,11 +129,32 @@ std::optional<StringRef> KernelOp::getPassthrough(StringRef key) {
   return std::nullopt;
 }
 
+Abi kabi::getAbi(KernelOp kernel) {
+  // The loader, and OpenMP's runtime, pass stock bytes whatever the metadata
+  // is.
+  if (kernel.getPassthrough("device-init") ||
+      kernel.getPassthrough("device-fini") ||
+      kernel.getSymName().starts_with("__omp_offloading_"))
+    return Abi::Preserve;
+  if (std::optional<StringRef> own = kernel.getPassthrough(kernelAbiName))
+    return *symbolizeAbi(*own);
+  return getTarget(kernel).getAbi();
+}
+
 bool KernelOp::hasUniformGroups() {
   if (auto uniform =
           (*this)->getAttrOfType<BoolAttr>("rocdl.uniform_work_group_size"))
     return uniform.getValue();
   return getPassthrough("uniform-work-group-size").value_or("true") == "true";
+}
+
+ArrayRef<int32_t> KernelOp::getRequiredGroupSize() {
+  for (StringRef name :
+       {gpu::GPUDialect::KnownBlockSizeAttrHelper::getNameStr(),
+        ROCDL::ROCDLDialect::ReqdWorkGroupSizeAttrHelper::getNameStr()})
+    if (auto sizes = (*this)->getAttrOfType<DenseI32ArrayAttr>(name))
+      return sizes;
+  return {};
 }
 
 void ImplicitOp::build(OpBuilder &builder, OperationState &state,

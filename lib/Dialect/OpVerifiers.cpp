@@ -19,6 +19,10 @@ static LogicalResult verifyPassthrough(KernelOp kernel, ArrayAttr entries) {
       return kernel.emitOpError()
              << "passthrough holds strings and pairs of strings, not " << entry;
   }
+  if (std::optional<StringRef> mode = kernel.getPassthrough(kernelAbiName);
+      mode && !symbolizeAbi(*mode))
+    return kernel.emitOpError() << kernelAbiName << " must be 'preserve', "
+                                << "'reorder' or 'pack', not '" << *mode << "'";
   uint32_t bytes;
   if (std::optional<StringRef> text = kernel.getPassthrough(implicitBytesName);
       text && text->getAsInteger(0, bytes))
@@ -28,7 +32,6 @@ static LogicalResult verifyPassthrough(KernelOp kernel, ArrayAttr entries) {
 }
 
 static LogicalResult verifyGroupSize(KernelOp kernel, StringRef name) {
-  constexpr int32_t maxGroupSize = 1024;
   Attribute value = kernel->getDiscardableAttr(name);
   auto sizes = dyn_cast_or_null<DenseI32ArrayAttr>(value);
   auto isSize = [](int32_t size) { return size > 0 && size <= maxGroupSize; };

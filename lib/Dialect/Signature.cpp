@@ -18,8 +18,17 @@ static uint32_t getParameterAlignment(Type type) {
   return getTypeLayout(type).align;
 }
 
+Type ArgumentAttr::getStorageType() const {
+  Type storage = getTypeLayout(getType()).storage;
+  if (!isa<MemRefType>(getType()) || !lookup(index32Name))
+    return storage;
+  return storage.replace([](IntegerType integer) {
+    return IntegerType::get(integer.getContext(), 32);
+  });
+}
+
 uint64_t ArgumentAttr::getByteSize() const {
-  return getTypeLayout(getType()).size;
+  return getTypeLayout(getStorageType()).size;
 }
 
 uint64_t ArgumentAttr::getByteAlignment() const {
@@ -43,7 +52,7 @@ static void appendLeaves(Type type, uint32_t offset, unsigned index,
 
 SmallVector<Parameter, 1> kabi::getParameters(ArgumentAttr argument,
                                               unsigned index) {
-  const TypeLayout &layout = getTypeLayout(argument.getType());
+  const TypeLayout &layout = getTypeLayout(argument.getStorageType());
   SmallVector<Parameter, 1> parameters;
   if (isa<MemRefType>(argument.getType()))
     appendLeaves(layout.storage, 0, index, parameters);
@@ -132,10 +141,10 @@ Signature::verifyLayout(LayoutAttr layout,
     const Parameter &parameter = parameters[*found];
     if (layout.getAbi() != Abi::Pack &&
         (*found != position || slot.getSize() != parameter.size ||
-         slot.getAlign() != parameter.align))
+         (slot.getSize() && slot.getAlign() != parameter.align)))
       return emitSlotError()
              << "'" << mode << "' keeps arguments whole, aligned and in order";
-    if (layout.getAbi() == Abi::Preserve &&
+    if (layout.getAbi() == Abi::Preserve && slot.getSize() &&
         slot.getOffset() != parameter.stockOffset)
       return emitSlotError()
              << "'preserve' keeps it at offset " << parameter.stockOffset

@@ -7,6 +7,7 @@
 #include "mlir/Conversion/AMDGPUToROCDL/AMDGPUToROCDL.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
+#include "mlir/Interfaces/DataLayoutInterfaces.h"
 #include "mlir/Target/LLVMIR/TypeToLLVM.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/LLVMContext.h"
@@ -142,7 +143,7 @@ TypeLayoutCache::compute(Type type, unsigned depth) {
     return refuse(type, "is unranked, so its descriptor stays on the host");
   if (!isa<LLVM::LLVMStructType, LLVM::LLVMArrayType>(type)) {
     if (!converter)
-      converter = createTypeConverter(type.getContext());
+      converter = createTypeConverter(IntegerType::get(type.getContext(), 64));
     auto memref = dyn_cast<MemRefType>(type);
     // MLIR takes quadratic time over the strides.
     if (memref && memref.getRank() > maxTypeNesting)
@@ -204,9 +205,17 @@ llvm::DataLayout kabi::getAMDGPUDataLayout() {
   return llvm::DataLayout(llvm::Triple(targetTriple).computeDataLayout());
 }
 
+IntegerType kabi::getIndexType(Operation *op) {
+  MLIRContext *context = op->getContext();
+  return IntegerType::get(context, DataLayout::closest(op).getTypeSizeInBits(
+                                       IndexType::get(context)));
+}
+
 std::unique_ptr<LLVMTypeConverter>
-kabi::createTypeConverter(MLIRContext *context) {
+kabi::createTypeConverter(IntegerType index) {
+  MLIRContext *context = index.getContext();
   LowerToLLVMOptions options(context);
+  options.overrideIndexBitwidth(index.getWidth());
   options.dataLayout = getAMDGPUDataLayout();
   auto converter = std::make_unique<LLVMTypeConverter>(context, options);
   amdgpu::populateCommonGPUTypeAndAttributeConversions(*converter);

@@ -2,11 +2,11 @@
 
 #include "Boundary.h"
 
-#include "Extent.h"
 #include "Prepare.h"
 #include "StackCopies.h"
 #include "kabi/Analysis/PointerUses.h"
 #include "kabi/Target/Backend.h"
+#include "kabi/Target/Extent.h"
 #include "kabi/Target/LLVMUses.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -255,7 +255,7 @@ void BoundaryFinder::hoistAddresses(Argument &argument,
       continue;
     Extent extent = extents.get(uses);
     auto [begin, end] =
-        clampExtent(extent.offsets, position, 0, getByRefSize(argument));
+        clampExtent(extent.getHull(), position, 0, getByRefSize(argument));
     Value *standIn =
         addStandIn(pointer->getType(),
                    BoundaryValue::Address{argument.getArgNo(), position, begin,
@@ -319,14 +319,9 @@ SmallVector<BoundaryValue> BoundaryFinder::run() {
   for (auto [use, standIn] : redirections)
     use->set(standIn);
 
-  for (Instruction &instruction : make_early_inc_range(instructions(kernel))) {
-    if (getImplicitBase(&instruction) != Implicit::BlockPtr)
-      continue;
-    if (!instruction.use_empty())
-      instruction.replaceAllUsesWith(
-          addStandIn(instruction.getType(), BoundaryValue::Block{}));
-    instruction.eraseFromParent();
-  }
+  for (Instruction &instruction : make_early_inc_range(instructions(kernel)))
+    if (getImplicitBase(&instruction) && instruction.use_empty())
+      instruction.eraseFromParent();
   sortByNeed();
   return std::move(boundary);
 }

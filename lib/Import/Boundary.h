@@ -37,13 +37,11 @@ struct BoundaryValue {
     uint64_t align;
   };
   using ImplicitPieces = llvm::SmallVector<ImplicitPiece, 2>;
-  /// The address of the implicit block, for uses that name no field.
-  struct Block {};
 
   /// What stands for it in the body: a parameter, or an instruction of no cost
   /// at the start.
   llvm::Value *standIn;
-  std::variant<Whole, Field, Address, Copy, ImplicitPieces, Block> source;
+  std::variant<Whole, Field, Address, Copy, ImplicitPieces> source;
   /// If set, the body looks at no other bits.
   std::optional<llvm::APInt> demanded;
   /// If set, the body takes the value widened to 32 bits.

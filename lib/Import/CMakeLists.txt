@@ -1,7 +1,6 @@
 kabi_add_mlir_library(KABIImport
   Body.cpp
   Boundary.cpp
-  Extent.cpp
   Import.cpp
   Prepare.cpp
   RaiseKernel.cpp

@@ -234,7 +234,7 @@ LogicalResult Importer::importUnit(llvm::Module &module, size_t index) {
                     .getAttr(*raised->body)
                     .getValue();
     kernel.walk([&](ImplicitOp op) { uses |= toUses(op.getField()); });
-    if (hasAny(uses, Uses::BlockPtr) &&
+    if (hasAny(uses, stockBlockUses) &&
         (sourceVersion < 5) != (target.getCodeObjectVersion() < 5))
       return emitError(kernel.getLoc())
              << "kernel '" << kernel.getSymName()

@@ -4,7 +4,6 @@
 
 #include "SourceSignature.h"
 #include "kabi/Conversion/Passes.h"
-#include "kabi/Layout/Layout.h"
 #include "kabi/Target/Backend.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/IRBuilder.h"
@@ -117,10 +116,11 @@ void kabi::prepareModule(Module &module, bool keepFlat) {
           return parameter.hasAttribute(keepFlatName);
         }))
       function.addFnAttr(keepFlatName);
-    // The device and the loader launch these, with stock bytes and no plan.
+    // The device, the loader and OpenMP launch these with stock bytes.
     if (function.hasMetadata(LLVMContext::MD_associated) ||
         function.hasFnAttribute("device-init") ||
-        function.hasFnAttribute("device-fini"))
+        function.hasFnAttribute("device-fini") ||
+        module.getModuleFlag("openmp-device"))
       function.addFnAttr(kernelAbiName, stringifyAbi(Abi::Preserve));
     passAggregatesByRef(function);
   }

@@ -4,7 +4,6 @@
 
 #include "Boundary.h"
 #include "kabi/Dialect/Builders.h"
-#include "kabi/Layout/Layout.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -41,9 +40,6 @@ struct OperandBuilder {
   }
   Value operator()(const BoundaryValue::ImplicitPieces &pieces) {
     return readImplicitPieces(builder, loc, pieces, type);
-  }
-  Value operator()(const BoundaryValue::Block &) {
-    return ImplicitOp::create(builder, loc, Implicit::BlockPtr);
   }
 
   Value createSpan(unsigned argument, uint32_t begin, uint32_t end) {
@@ -135,6 +131,8 @@ FailureOr<RaisedKernel> kabi::raiseKernel(llvm::Function &source,
   RaisedKernel raised;
   raised.kernel = KernelOp::create(builder, loc, source.getName(), *signature);
   raiseAttributes(source, *raised.kernel);
+  if (failed(raised.kernel->verify()))
+    return failure();
 
   SmallVector<BoundaryValue> boundary = findBoundary(source);
   findIntegerDemands(source, boundary);

@@ -3,6 +3,7 @@
 #include "StackCopies.h"
 
 #include "kabi/Dialect/KABIDialect.h"
+#include "kabi/Target/PrivateAddresses.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -43,6 +44,7 @@ bool kabi::isOnlyReadAfter(AllocaInst &object, const MemCpyInst &fill) {
 
 /// Makes the users of `pointer` use `flat`, which may be the same value.
 static void redirect(Value &pointer, Value &flat) {
+  rebaseWrappingSteps(pointer);
   for (Use *use : to_vector(make_pointer_range(pointer.uses()))) {
     auto *user = cast<Instruction>(use->getUser());
     if (user->isLifetimeStartOrEnd() || isa<AddrSpaceCastInst>(user)) {

@@ -8,12 +8,6 @@
 using namespace mlir;
 using namespace kabi;
 
-Abi kabi::getAbi(KernelOp kernel, TargetAttr target) {
-  return kernel.getPassthrough(kernelAbiName) == stringifyAbi(Abi::Preserve)
-             ? Abi::Preserve
-             : target.getAbi();
-}
-
 CalleeBlock::CalleeBlock(gpu::GPUModuleOp module, ArrayRef<KernelUses> uses) {
   TargetAttr target = getTarget(module);
   // The backend makes stock kernels to run constructors and destructors.
@@ -23,8 +17,8 @@ CalleeBlock::CalleeBlock(gpu::GPUModuleOp module, ArrayRef<KernelUses> uses) {
   Uses read = Uses::None;
   for (auto [kernel, used] : llvm::zip(module.getOps<KernelOp>(), uses)) {
     read |= used.callees;
-    isStock |= getAbi(kernel, target) == Abi::Preserve ||
-               hasAny(used.all(), Uses::BlockPtr | Uses::SegmentPtr);
+    isStock |= getAbi(kernel) == Abi::Preserve ||
+               hasAny(used.all(), stockBlockUses | Uses::SegmentPtr);
   }
   SmallVector<Implicit> fields = getHiddenFields(read);
   llvm::stable_sort(fields, [](Implicit a, Implicit b) {
@@ -50,7 +44,7 @@ namespace {
 class LayoutBuilder {
 public:
   LayoutBuilder(KernelOp kernel, TargetAttr target, KernelUses uses)
-      : kernel(kernel), target(target), abi(getAbi(kernel, target)), uses(uses),
+      : kernel(kernel), target(target), abi(getAbi(kernel)), uses(uses),
         signature(kernel.getSignature()), accesses(getAccessesByNeed(kernel)),
         window(getWindowDwords(kernel, target, uses.all())) {}
 
@@ -96,7 +90,7 @@ LogicalResult LayoutBuilder::checkFields() {
 
 /// Returns the size of the implicit block that the stock kernel has.
 FailureOr<uint32_t> LayoutBuilder::getStockBlockBytes() {
-  if (!hasAny(uses.all(), hiddenFieldUses | Uses::BlockPtr))
+  if (!hasAny(uses.all(), hiddenFieldUses | stockBlockUses))
     return 0u;
   std::optional<uint32_t> requested;
   if (auto text = kernel.getPassthrough(implicitBytesName);
@@ -159,7 +153,7 @@ LogicalResult LayoutBuilder::appendStockBlock(uint32_t blockBytes) {
     addField(field, begin + offset);
   if (blockBytes)
     align = 8;
-  if (blockBytes && (hasAny(uses.all(), Uses::BlockPtr) ||
+  if (blockBytes && (hasAny(uses.all(), stockBlockUses) ||
                      hasAny(uses.callees, hiddenFieldUses)))
     block = begin;
   return success();
@@ -170,7 +164,7 @@ FailureOr<LayoutAttr> LayoutBuilder::build(const CalleeBlock &calleeBlock) {
   if (failed(checkFields()) || failed(blockBytes))
     return failure();
   bool isFixed = abi == Abi::Preserve || hasAny(uses.all(), Uses::SegmentPtr);
-  bool keepsBlock = isFixed || hasAny(uses.all(), Uses::BlockPtr);
+  bool keepsBlock = isFixed || hasAny(uses.all(), stockBlockUses);
   uint64_t stockSize = getStockSegmentSize(signature.getStockEnd(),
                                            keepsBlock ? 0 : *blockBytes);
   Uses ownFields = keepsBlock ? Uses::None : uses.own & ~uses.callees;
@@ -209,6 +203,16 @@ FailureOr<LayoutAttr> LayoutBuilder::build(const CalleeBlock &calleeBlock) {
   return finish();
 }
 
+/// HIP sizes its buffer by the first entry that has the highest offset. Empty
+/// arguments that would hide the last bytes go to the end, which moves no byte.
+static void uncoverLastItem(MutableArrayRef<Item> items, uint64_t slack) {
+  Item *last = llvm::max_element(
+      items, [](const Item &a, const Item &b) { return a.offset < b.offset; });
+  uint64_t end = getEnd(items);
+  if (last != items.end() && !last->size && last->offset + slack < end)
+    *last = {0, 1, {}, end};
+}
+
 FailureOr<LayoutAttr> LayoutBuilder::finish() {
   if (size > plan::maxSegmentSize)
     return kernel.emitError()
@@ -223,15 +227,18 @@ FailureOr<LayoutAttr> LayoutBuilder::finish() {
     if (dword < limit)
       preload = dword + 1;
 
+  for (const Item &item : pieces.items)
+    align = std::max(align, item.align);
+  // HIP allows an empty entry 8 bytes, and `preserve` is stock where that does.
+  uncoverLastItem(pieces.items, abi == Abi::Preserve ? 8 : 0);
+
   MLIRContext *context = kernel.getContext();
   SmallVector<SlotAttr> slots;
-  for (auto [item, origin] : llvm::zip_equal(pieces.items, pieces.origins)) {
-    align = std::max(align, item.align);
+  for (auto [item, origin] : llvm::zip_equal(pieces.items, pieces.origins))
     slots.push_back(
         SlotAttr::get(context, item.offset, item.size, item.align, origin.field,
                       origin.argument, origin.argumentOffset, origin.extension,
                       item.size && item.offset + item.size <= 4 * preload));
-  }
   return LayoutAttr::get(context, abi, size, align, preload,
                          block ? std::optional<uint32_t>(*block) : std::nullopt,
                          slots);

@@ -45,6 +45,10 @@ FailureOr<Program> Program::create(llvm::MemoryBufferRef source,
   program.compiled = readBitcode(*bitcode, *program.context, loc);
   if (!program.compiled)
     return failure();
+  for (llvm::Function &function : *program.compiled)
+    if (StringRef name = function.getName();
+        isKernel(function) && name.consume_back(loweredSuffix))
+      function.setName(name.str());
   return program;
 }
 

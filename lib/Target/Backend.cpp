@@ -4,6 +4,7 @@
 
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Target/PrivateAddresses.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -50,6 +51,14 @@ runPipeline(Module &module, TargetMachine &machine, bool hasMovedHiddenFields,
   PipelineTuningOptions tuning;
   tuning.SLPVectorization = true;
   PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
+  builder.registerPipelineEarlySimplificationEPCallback(
+      [](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        passes.addPass(createModuleToFunctionPassAdaptor(RebaseStackCopies()));
+      });
+  builder.registerPeepholeEPCallback(
+      [](FunctionPassManager &passes, OptimizationLevel) {
+        passes.addPass(RebaseStackCopies());
+      });
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;

@@ -2,6 +2,7 @@ kabi_add_mlir_library(KABITarget
   Backend.cpp
   DeviceLibs.cpp
   Emit.cpp
+  Extent.cpp
   Guard.cpp
   LaunchPlan.cpp
   LinkDeviceLibs.cpp
@@ -10,6 +11,7 @@ kabi_add_mlir_library(KABITarget
   Modules.cpp
   Notes.cpp
   Partition.cpp
+  PrivateAddresses.cpp
   Serialize.cpp
   Splice.cpp
   Translate.cpp

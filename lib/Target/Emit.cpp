@@ -75,6 +75,7 @@ public:
   LogicalResult prepare();
   FailureOr<std::string> emitCodeObject(const ProgressCallback &progress);
   FailureOr<std::string> emitAssembly();
+  bool isLowered(StringRef name) const { return kernels.contains(name); }
 
   /// Calls `use` on one module with the optimised IR of all units.
   LogicalResult
@@ -304,6 +305,9 @@ FailureOr<std::string> kabi::emitLLVMIR(Modules modules, bool asBitcode) {
   std::string output;
   if (failed(emitter.prepare()) ||
       failed(emitter.withLinkedModule([&](llvm::Module &module, Backend &) {
+        for (llvm::Function &function : module)
+          if (emitter.isLowered(function.getName()))
+            function.setName(function.getName() + loweredSuffix);
         if (asBitcode)
           output = writeBitcode(module);
         else

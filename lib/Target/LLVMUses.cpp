@@ -4,6 +4,7 @@
 
 #include "kabi/Analysis/Uses.h"
 #include "kabi/Target/Backend.h"
+#include "kabi/Target/Extent.h"
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -49,6 +50,23 @@ visitHiddenLoads(Instruction &block, BlockFormat format,
     }
   }
   return areAllKnown;
+}
+
+/// Returns what is read through `pointer`, which is the intrinsic for `base`.
+static Uses getPointerUses(Instruction &pointer, Implicit base,
+                           BlockFormat format) {
+  Uses uses = Uses::None;
+  if (base == Implicit::BlockPtr &&
+      visitHiddenLoads(pointer, format, [&](LoadInst &, ImplicitPiece piece) {
+        uses |= toUses(piece.field);
+      }))
+    return uses;
+  Extent extent =
+      ExtentAnalysis().get(to_vector(make_pointer_range(pointer.uses())));
+  uses = base == Implicit::BlockPtr ? Uses::StockBlock : Uses::DispatchPtr;
+  for (const ConstantRange &access : extent.accesses)
+    uses |= getUsesOfBytes(base, access, format);
+  return uses;
 }
 
 /// The backend never moves such a stack object to LDS.
@@ -100,6 +118,15 @@ static Uses getConstantUses(const Constant &root, bool isInKernel,
   return uses;
 }
 
+/// The null function stands for a callee that is not known.
+UseSummarizer::UseSummarizer(Module &module) : format(getBlockFormat(module)) {
+  for (Function &function : module)
+    if (!function.isDeclaration() && !isKernel(function) &&
+        function.hasAddressTaken())
+      scans[nullptr].callees.push_back(&function);
+  scans.try_emplace(nullptr);
+}
+
 UseSummarizer::Scan UseSummarizer::scan(Function &function) const {
   Scan result;
   Uses &uses = result.uses;
@@ -121,17 +148,16 @@ UseSummarizer::Scan UseSummarizer::scan(Function &function) const {
     if (call->isInlineAsm()) {
       uses |= Uses::LocalAddress;
     } else if (call->getIntrinsicID() == Intrinsic::amdgcn_implicitarg_ptr) {
-      if (!visitHiddenLoads(*call, format,
-                            [&](LoadInst &, ImplicitPiece piece) {
-                              uses |= toUses(piece.field);
-                            }))
-        uses |= Uses::BlockPtr;
+      uses |= getPointerUses(*call, Implicit::BlockPtr, format);
+    } else if (call->getIntrinsicID() == Intrinsic::amdgcn_dispatch_ptr) {
+      uses |= getPointerUses(*call, Implicit::DispatchPtr, format);
     } else if (callee && callee->isIntrinsic()) {
       uses |= getIntrinsicUses(callee->getName());
     } else if (callee && !callee->isDeclaration()) {
       result.callees.push_back(callee);
     } else {
       uses |= unknownUses;
+      result.callees.push_back(nullptr);
     }
   }
   // The backend makes stock kernels to run constructors and destructors, and
@@ -140,7 +166,7 @@ UseSummarizer::Scan UseSummarizer::scan(Function &function) const {
   if (hasAny(uses, hiddenFieldUses) &&
       (module.getNamedGlobal("llvm.global_ctors") ||
        module.getNamedGlobal("llvm.global_dtors")))
-    uses |= Uses::BlockPtr;
+    uses |= Uses::StockBlock;
   if (format.hasPrintfFormats && hasAny(uses, Uses::BlockPtr))
     uses |= Uses::PrintfBuffer;
   return result;

@@ -127,6 +127,32 @@ LogicalResult kabi::rewriteMetadata(MapDocNode metadata,
   return success();
 }
 
+/// HIP copies each entry into a buffer that it sizes by the first entry with
+/// the highest offset, to which it allows 8 bytes if that is empty.
+static LogicalResult checkFitsHipBuffer(const object::Kernel &emitted,
+                                        Location loc) {
+  auto entries = llvm::to_vector(llvm::make_pointer_range(emitted.args));
+  llvm::stable_sort(entries,
+                    [](auto *a, auto *b) { return a->offset > b->offset; });
+  if (entries.empty())
+    return success();
+  uint64_t limit = std::min<uint64_t>(
+      emitted.segmentSize,
+      entries[0]->offset + (entries[0]->size ? entries[0]->size : 8));
+  for (const object::ArgumentEntry *entry : entries) {
+    if (!entry->size)
+      continue;
+    if (entry->offset + entry->size > limit)
+      return emitError(loc)
+             << "HIP cannot launch '" << emitted.name << "': its entry of "
+             << entry->size << " bytes at offset " << entry->offset
+             << " must end by " << limit << ", where the next begins or "
+             << "HIP's buffer ends";
+    limit = entry->offset;
+  }
+  return success();
+}
+
 LogicalResult kabi::checkKernel(const object::Kernel &emitted,
                                 LLVM::LLVMFuncOp kernel) {
   LayoutAttr layout = getKernelAbi(kernel).getLayout();
@@ -153,5 +179,5 @@ LogicalResult kabi::checkKernel(const object::Kernel &emitted,
     expect("the offset of an entry", entry.offset, slot.getOffset());
     expect("the size of an entry", entry.size, slot.getSize());
   }
-  return success(agrees);
+  return agrees ? checkFitsHipBuffer(emitted, kernel.getLoc()) : failure();
 }

@@ -5,8 +5,10 @@
 #include "kabi/Analysis/Uses.h"
 #include "kabi/Conversion/Passes.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -55,6 +57,36 @@ void kabi::promoteLoadedPointers(Function &body, ArrayRef<int32_t> roots) {
   }
 }
 
+/// Whether the kernel around `call` does more than fetch its operands.
+static bool hasOtherCode(CallInst &call) {
+  return !isa<ReturnInst>(call.getNextNode()) ||
+         call.getFunction()->size() > 1 ||
+         any_of(*call.getParent(), [&](Instruction &instruction) {
+           auto *other = dyn_cast<CallInst>(&instruction);
+           if (!other || other == &call)
+             return !other && instruction.mayWriteToMemory();
+           Function *callee = other->getCalledFunction();
+           return !isa<MemCpyInst>(other) &&
+                  !(callee &&
+                    (getImplicitOfIntrinsic(callee->getName()) ||
+                     (callee->isIntrinsic() && !callee->isTargetIntrinsic() &&
+                      callee->isSpeculatable())));
+         });
+}
+
+/// The optimiser inferred these of the body alone.
+static void dropInferredAttributes(Function &body) {
+  AttributeMask inferred;
+  for (Attribute attribute : body.getAttributes().getFnAttrs())
+    if (attribute.isStringAttribute() &&
+        attribute.getKindAsString().starts_with("amdgpu-no-"))
+      inferred.addAttribute(attribute);
+  for (Attribute::AttrKind kind : {Attribute::NoFree, Attribute::NoReturn,
+                                   Attribute::NoSync, Attribute::WillReturn})
+    inferred.addAttribute(kind);
+  body.removeFnAttrs(inferred.addAttribute("amdgpu-agpr-alloc"));
+}
+
 /// The body knows how it is to be compiled; the kernel knows what it is passed.
 static void mergeAttributes(Function &kernel, const Function &body) {
   LLVMContext &context = kernel.getContext();
@@ -77,32 +109,42 @@ static void mergeAttributes(Function &kernel, const Function &body) {
       attributes.removeFnAttributes(context).addFnAttributes(context, merged));
 }
 
-void kabi::spliceBody(CallInst &call) {
+bool kabi::spliceBody(CallInst &call) {
   Function &kernel = *call.getFunction();
   Function &body = *call.getCalledFunction();
+  bool isExtended = hasOtherCode(call);
+  if (isExtended)
+    dropInferredAttributes(body);
   mergeAttributes(kernel, body);
   kernel.clearMetadata();
   kernel.copyMetadata(&body, 0);
   for (auto [parameter, operand] : zip_equal(body.args(), call.args()))
     parameter.replaceAllUsesWith(operand);
 
-  // The call is the last thing that the kernel does, so the body's returns
-  // serve.
   BasicBlock *head = call.getParent(), *entry = &body.getEntryBlock();
-  head->getTerminator()->eraseFromParent();
+  BasicBlock *tail = head->splitBasicBlock(&call);
   call.eraseFromParent();
-  kernel.splice(kernel.end(), &body);
-  BranchInst::Create(entry, head);
+  head->getTerminator()->setSuccessor(0, entry);
+  for (BasicBlock &block : body)
+    if (isExtended && isa<ReturnInst>(block.getTerminator()))
+      ReplaceInstWithInst(block.getTerminator(), BranchInst::Create(tail));
+  SmallVector<AllocaInst *> objects;
+  for (BasicBlock *block : {&kernel.front(), entry})
+    for (Instruction &instruction : *block)
+      if (auto *object = dyn_cast<AllocaInst>(&instruction);
+          object && object->isStaticAlloca())
+        objects.push_back(object);
+  kernel.splice(tail->getIterator(), &body);
+  if (!isExtended)
+    tail->eraseFromParent();
   MergeBlockIntoPredecessor(entry);
 
   // The backend loads arguments after the leading allocas, and no others count
   // as static for it.
-  BasicBlock::iterator first = head->begin();
-  for (Instruction &instruction : make_early_inc_range(*head)) {
-    auto *alloca = dyn_cast<AllocaInst>(&instruction);
-    if (alloca && alloca->isStaticAlloca() && alloca != &*first)
-      alloca->moveBefore(first);
-  }
+  for (AllocaInst *object : reverse(objects))
+    if (object != &kernel.front().front())
+      object->moveBefore(kernel.front().begin());
   body.replaceAllUsesWith(&kernel);
   body.eraseFromParent();
+  return isExtended;
 }

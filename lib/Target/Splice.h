@@ -13,8 +13,9 @@ void promoteLoadedPointers(llvm::Function &body, llvm::ArrayRef<int32_t> roots);
 
 /// Replaces `call` by the blocks of its callee, which has no other use and is
 /// erased. Unlike inlining this copies nothing, and the kernel takes over the
-/// body's attributes and debug information as its own.
-void spliceBody(llvm::CallInst &call);
+/// body's attributes and debug information as its own. Returns whether the
+/// kernel has other code, which is yet to be optimised.
+bool spliceBody(llvm::CallInst &call);
 
 } // namespace kabi
 

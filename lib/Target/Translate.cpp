@@ -6,6 +6,7 @@
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Target/DeviceLibs.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Linker/Linker.h"
 
 using namespace mlir;
@@ -65,6 +66,8 @@ private:
   Backend &backend;
   llvm::LLVMContext &context;
   std::unique_ptr<llvm::Module> module;
+  /// The imported bodies that are not back in their kernels yet.
+  llvm::StringSet<> bodies;
   bool hasMovedHiddenFields = false;
   /// Imported bodies are optimised already, unless they change much here.
   bool needsOptimization = false;
@@ -81,27 +84,36 @@ LogicalResult UnitTranslator::link(BitcodeOp bitcode) {
   if (!bitcode.getBodies())
     return failure(llvm::Linker::linkModules(*module, std::move(part),
                                              llvm::Linker::LinkOnlyNeeded));
+  for (llvm::Function &function : *part)
+    if (isKernel(function))
+      bodies.insert(function.getName());
   // Linking rewrites what it moves, so the smaller part is the one to move.
   std::swap(module, part);
   return failure(llvm::Linker::linkModules(*module, std::move(part)));
 }
 
 LogicalResult UnitTranslator::spliceBodies(LLVM::LLVMFuncOp kernel) {
-  Operation *last = kernel.front().getTerminator()->getPrevNode();
-  auto call = dyn_cast_or_null<LLVM::CallOp>(last);
-  llvm::Function *body = call && call.getCallee()
-                             ? module->getFunction(*call.getCallee())
-                             : nullptr;
-  if (!body || !isKernel(*body)) {
+  SmallVector<LLVM::CallOp> calls;
+  kernel.walk([&](LLVM::CallOp call) {
+    if (call.getCallee() && bodies.contains(*call.getCallee()))
+      calls.push_back(call);
+  });
+  if (calls.empty()) {
     needsOptimization = true;
     return success();
   }
-  llvm::Function *function = module->getFunction(kernel.getName());
-  auto *llvmCall =
-      cast<llvm::CallInst>(function->front().getTerminator()->getPrevNode());
-  if (!kernel.getBody().hasOneBlock() || llvmCall->getCalledFunction() != body)
-    return call.emitError("an imported body must be called once, with its own "
-                          "type, by a kernel of one block");
+  LLVM::CallOp call = calls.back();
+  llvm::Function *body = module->getFunction(*call.getCallee());
+  SmallVector<llvm::CallInst *> llvmCalls;
+  for (llvm::User *user : body->users())
+    if (auto *found = dyn_cast<llvm::CallInst>(user);
+        found && found->getCalledOperand() == body)
+      llvmCalls.push_back(found);
+  if (calls.size() != 1 || llvmCalls.size() != 1 ||
+      llvmCalls.front()->getCalledFunction() != body)
+    return call.emitError("a kernel has one imported body, which it alone "
+                          "calls, once, and with its own type");
+  bodies.erase(*call.getCallee());
 
   auto roots = getKABIDialect(call).getGlobalRootsAttrHelper().getAttr(call);
   if (roots)
@@ -113,7 +125,7 @@ LogicalResult UnitTranslator::spliceBodies(LLVM::LLVMFuncOp kernel) {
       });
   needsOptimization |= body->hasFnAttribute(reoptimizeName);
   body->removeFnAttr(reoptimizeName);
-  spliceBody(*llvmCall);
+  needsOptimization |= spliceBody(*llvmCalls.front());
   return success();
 }
 
@@ -129,6 +141,16 @@ std::unique_ptr<llvm::Module> UnitTranslator::run() {
   for (Operation *op : unit.ops)
     if (getKernelAbi(op) && failed(spliceBodies(cast<LLVM::LLVMFuncOp>(op))))
       return nullptr;
+  // Such a body must not leave as a kernel of its own.
+  for (StringRef name : bodies.keys()) {
+    llvm::Function *body = module->getFunction(name);
+    if (!body->use_empty()) {
+      emitError(unit.getLoc()) << "'" << name << "' is an imported body, "
+                               << "which only its kernel may call";
+      return nullptr;
+    }
+    body->eraseFromParent();
+  }
   if (failed(retarget(*module, target, unit.getLoc())))
     return nullptr;
 

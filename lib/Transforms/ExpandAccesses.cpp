@@ -29,14 +29,15 @@ static Value readDescriptor(OpBuilder &builder, ArgOp op, MemRefType type) {
   SmallVector<Value> fields;
   for (auto [field, value] :
        llvm::zip_equal(getParameters(op.getSource(), op.getIndex()), known))
-    fields.push_back(ShapedType::isStatic(value)
-                         ? createInteger(builder, loc, 64, value)
-                         : ReadOp::create(builder, loc, field.type,
-                                          op.getIndex(),
-                                          field.offsetInArgument));
+    fields.push_back(
+        ShapedType::isStatic(value)
+            ? LLVM::ConstantOp::create(builder, loc, field.type, value)
+                  .getResult()
+            : ReadOp::create(builder, loc, field.type, op.getIndex(),
+                             field.offsetInArgument));
 
   auto descriptor =
-      MemRefDescriptor::poison(builder, loc, getTypeLayout(type).storage);
+      MemRefDescriptor::poison(builder, loc, op.getSource().getStorageType());
   descriptor.setAllocatedPtr(builder, loc, fields[0]);
   descriptor.setAlignedPtr(builder, loc, fields[1]);
   descriptor.setOffset(builder, loc, fields[2]);
@@ -76,9 +77,13 @@ struct Part {
         SpanOp::create(builder, loc, pointerType, argument, begin, end);
     address = offsetPointer(builder, loc, address, offset - begin);
     for (auto [index, size] : steps) {
-      Value wide = index.getType().isIndex()
-                       ? castTo(builder, loc, index, builder.getI64Type())
-                       : resizeInteger(builder, loc, index, 64);
+      Value wide = resizeInteger(
+          builder, loc,
+          index.getType().isIndex()
+              ? castTo(builder, loc, index,
+                       getIndexType(index.getParentRegion()->getParentOp()))
+              : index,
+          64);
       address = LLVM::GEPOp::create(
           builder, loc, pointerType,
           LLVM::LLVMArrayType::get(builder.getI8Type(), size), address, wide,

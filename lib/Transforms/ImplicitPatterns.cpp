@@ -13,13 +13,23 @@ using namespace mlir;
 using namespace kabi;
 
 namespace {
+/// What holds for the kernels of a module, any of which may call a function.
+struct CallerFacts {
+  bool haveUniformGroups = true;
+  bool mayPreserve = false;
+};
+
 struct Settings {
   TargetAttr target;
-  bool calleesHaveUniformGroups;
+  CallerFacts callers;
 
   bool hasUniformGroups(Operation *op) const {
     auto kernel = op->getParentOfType<KernelOp>();
-    return kernel ? kernel.hasUniformGroups() : calleesHaveUniformGroups;
+    return kernel ? kernel.hasUniformGroups() : callers.haveUniformGroups;
+  }
+  bool mayPreserve(Operation *op) const {
+    auto kernel = op->getParentOfType<KernelOp>();
+    return kernel ? getAbi(kernel) == Abi::Preserve : callers.mayPreserve;
   }
 };
 
@@ -108,20 +118,6 @@ static std::optional<SizeQuery> matchSizeQuery(Operation *op) {
       .Default(std::nullopt);
 }
 
-/// Returns the group size that the kernel around `op` requires, if any.
-static ArrayRef<int32_t> getRequiredGroupSize(Operation *op) {
-  auto kernel = op->getParentOfType<KernelOp>();
-  if (!kernel)
-    return {};
-  for (StringRef name :
-       {ROCDL::ROCDLDialect::ReqdWorkGroupSizeAttrHelper::getNameStr(),
-        gpu::GPUDialect::KnownBlockSizeAttrHelper::getNameStr()})
-    if (auto sizes = kernel->getAttrOfType<DenseI32ArrayAttr>(name);
-        sizes && sizes.size() == 3)
-      return sizes;
-  return {};
-}
-
 static Value callIntrinsic(OpBuilder &builder, Location loc, StringRef name,
                            Type type) {
   return LLVM::CallIntrinsicOp::create(builder, loc, type,
@@ -179,8 +175,9 @@ struct RaiseSizeQuery : RewritePattern {
     Value size =
         query->isLocalSize ? sizes.getLocalSize() : sizes.getNumGroups();
     Type type = op->getResult(0).getType();
-    size = resizeInteger(rewriter, loc, size,
-                         getTypeLayout(type).storage.getIntOrFloatBitWidth());
+    size = resizeInteger(
+        rewriter, loc, size,
+        (type.isIndex() ? getIndexType(op) : type).getIntOrFloatBitWidth());
     if (type.isIndex())
       rewriter.replaceOpWithNewOp<UnrealizedConversionCastOp>(op, type, size);
     else
@@ -247,7 +244,9 @@ struct PlaceField : OpRewritePattern<ImplicitOp> {
     SizeBuilder sizes{builder, op.getLoc(), dimension,
                       settings.hasUniformGroups(op)};
 
-    ArrayRef<int32_t> required = getRequiredGroupSize(op);
+    auto kernel = op->getParentOfType<KernelOp>();
+    auto required =
+        kernel ? kernel.getRequiredGroupSize() : ArrayRef<int32_t>();
     if (!required.empty() &&
         (x == Implicit::GroupSizeX || x == Implicit::WorkgroupSizeX))
       return createInteger(builder, op.getLoc(), 16, required[dimension]);
@@ -260,7 +259,7 @@ struct PlaceField : OpRewritePattern<ImplicitOp> {
              : x == Implicit::GroupSizeX ? sizes.read(Implicit::WorkgroupSizeX)
                                          : Value();
     // In `preserve` one hidden field would bring the whole block with it.
-    if (settings.target.getAbi() == Abi::Preserve)
+    if (settings.mayPreserve(op))
       return {};
     return x == Implicit::WorkgroupSizeX ? sizes.read(Implicit::GroupSizeX)
            : x == Implicit::GridSizeX    ? sizes.getGridSize()
@@ -283,10 +282,14 @@ static LogicalResult raiseIntrinsic(Operation *call, StringRef name,
 }
 
 void kabi::populateImplicitArgumentPatterns(RewritePatternSet &patterns,
-                                            TargetAttr target,
-                                            bool calleesHaveUniformGroups) {
+                                            gpu::GPUModuleOp module) {
+  CallerFacts callers;
+  for (auto kernel : module.getOps<KernelOp>()) {
+    callers.haveUniformGroups &= kernel.hasUniformGroups();
+    callers.mayPreserve |= getAbi(kernel) == Abi::Preserve;
+  }
   patterns.add<RaiseSizeQuery, RaiseLoad, PlaceField>(
-      patterns.getContext(), Settings{target, calleesHaveUniformGroups});
+      patterns.getContext(), Settings{getTarget(module), callers});
   patterns.add(+[](LLVM::CallIntrinsicOp call, PatternRewriter &rewriter) {
     return raiseIntrinsic(call, call.getIntrin(), rewriter);
   });

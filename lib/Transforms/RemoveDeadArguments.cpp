@@ -116,12 +116,12 @@ struct RemoveDeadArguments
     for (LLVM::LLVMFuncOp function : getFunctionsBottomUp(module, symbols))
       if (failed(applyPatterns(function, frozen)))
         return signalPassFailure();
-    TargetAttr target = getTarget(module);
     auto rewrite = [&](KernelOp kernel) {
       if (failed(applyPatterns(kernel, frozen)))
         return failure();
-      if (wantsRemarks(kernel) && target && target.getAbi() != Abi::Pack)
-        explainKeptArguments(kernel, target.getAbi());
+      if (wantsRemarks(kernel) && getTarget(module) &&
+          getAbi(kernel) != Abi::Pack)
+        explainKeptArguments(kernel, getAbi(kernel));
       return success();
     };
     if (failed(forEachKernel(module, rewrite)))

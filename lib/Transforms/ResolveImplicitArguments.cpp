@@ -14,25 +14,22 @@ using namespace mlir;
 using namespace kabi;
 
 LogicalResult kabi::expandAccesses(gpu::GPUModuleOp module) {
-  bool areUniform =
-      llvm::all_of(module.getOps<KernelOp>(),
-                   [](KernelOp kernel) { return kernel.hasUniformGroups(); });
   RewritePatternSet patterns(module.getContext());
   populateExpandAccessPatterns(patterns);
-  populateImplicitArgumentPatterns(patterns, getTarget(module), areUniform);
+  populateImplicitArgumentPatterns(patterns, module);
   return applyToFunctions(module, std::move(patterns));
 }
 
 static void explainStockLayout(KernelOp kernel, KernelUses uses) {
   if (hasAny(uses.all(), Uses::SegmentPtr))
     remarkDeclined(kernel, "implicit",
-                   "no byte moves: the kernel takes the segment's address");
-  else if (hasAny(uses.all(), Uses::BlockPtr))
+                   "no byte moves: the kernel can reach the segment's address");
+  else if (hasAny(uses.all(), stockBlockUses))
     remarkDeclined(kernel, "implicit",
                    Twine("the whole implicit block stays: ") +
-                       (hasAny(uses.own, Uses::BlockPtr)
-                            ? "the kernel uses its address"
-                            : "a callee is not known, or uses its address"));
+                       (hasAny(uses.all(), Uses::BlockPtr)
+                            ? "a callee is not known, or any field may be read"
+                            : "a load may read one of several fields"));
 }
 
 namespace {

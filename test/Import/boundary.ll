@@ -60,10 +60,10 @@ define amdgpu_kernel void @callee_reads_hidden(ptr %out) "amdgpu-no-implicitarg-
   ret void
 }
 
-; LLVM-LABEL: @two_deep.packed(
+; LLVM-LABEL: @two_deep.packed.lowered(
 ; LLVM: store i32 1, ptr addrspace(1)
 ; LLVM: store i32 2, ptr %
-; FLAT-LABEL: @two_deep.packed(
+; FLAT-LABEL: @two_deep.packed.lowered(
 ; FLAT: store i32 1, ptr %
 define amdgpu_kernel void @two_deep(ptr %table, ptr "kabi-keep-flat" %other, i64 %i) {
   %slot = getelementptr ptr, ptr %table, i64 %i

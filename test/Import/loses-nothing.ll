@@ -14,7 +14,7 @@
 
 ; CHECK: module asm "; kept"
 ; CHECK: @counter = {{.*}}externally_initialized global i32 7
-; CHECK: @k.packed(ptr addrspace(1) inreg noalias {{.*}} !dbg
+; CHECK: @k.packed.lowered(ptr addrspace(1) inreg noalias {{.*}} !dbg
 ; CHECK: #dbg_value(i{{16|32}} %
 ; CHECK: load i32, {{.*}} !range {{.*}} !nontemporal
 ; CHECK: @llvm.read_register.i64

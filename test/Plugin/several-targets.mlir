@@ -10,8 +10,8 @@
 // RUN: %stock-opt %s -p 'builtin.module(gpu-module-to-binary{format=isa section=.kernels})' \
 // RUN:   | FileCheck %s --check-prefix=ISA
 // ISA: properties = {section = ".kernels"}, assembly = "{{.*}}.amdhsa_kernel store
-// RUN: %stock-opt %s -p 'builtin.module(gpu-module-to-binary{format=llvm})' | FileCheck %s --check-prefix=BITCODE
-// BITCODE: offload = "BC\C0\DE
+// RUN: not %stock-opt %s -p 'builtin.module(gpu-module-to-binary{format=llvm})' 2>&1 | FileCheck %s --check-prefix=BITCODE
+// BITCODE: error: format=llvm cannot hold a kernel's layout
 // RUN: not %stock-opt %S/Inputs/calls-out.mlir -p 'builtin.module(gpu-module-to-binary)' 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=UNDEFINED
 // UNDEFINED: error: {{.*}}answer

@@ -24,9 +24,15 @@ static Expected<Bytes> fillFromMetadata(const object::Kernel &kernel,
   Bytes segment(kernel.segmentSize);
   for (uint8_t &byte : segment)
     byte = junk.next();
+  // HIP's buffer ends with the first of the entries that start last.
+  auto last = llvm::max_element(
+      kernel.args, [](auto &a, auto &b) { return a.offset < b.offset; });
   for (auto [position, entry] : llvm::enumerate(kernel.args)) {
     if (uint64_t(entry.offset) + entry.size > segment.size())
       return createStringError("an entry lies outside the segment");
+    if (entry.offset + entry.size >
+        last->offset + (last->size ? last->size : 8))
+      return createStringError("an entry lies outside HIP's buffer");
     if (entry.kind == "hidden_none")
       continue;
     if (StringRef name = entry.kind; name.consume_front("hidden_")) {
@@ -137,7 +143,11 @@ Error Checker::compile(const Suite &suite, MLIRContext &context) {
   if (!handle)
     return createStringError(handle.error().message);
   storedPlan = std::move(*handle);
-  return recipe.target.abi == "preserve" ? compileStock() : Error::success();
+  auto isPreserved = [](const Sample &sample) {
+    return sample.abi == "preserve";
+  };
+  return llvm::any_of(suite.samples, isPreserved) ? compileStock()
+                                                  : Error::success();
 }
 
 /// The explicit entries follow from the signatures, so the bodies are left out.
@@ -166,12 +176,13 @@ Error Checker::compileStock() {
 }
 
 Error Checker::compareWithStock(const object::Kernel &kernel) {
+  // An empty entry moves if HIP would otherwise overrun its buffer.
   auto describe = [](const object::Kernel &each) {
     std::string text;
     for (const object::ArgumentEntry &entry : each.args)
       if (!entry.isHidden())
-        text += llvm::formatv(" {0}+{1}:{2}:{3}", entry.offset, entry.size,
-                              entry.kind, entry.addressSpace);
+        text += llvm::formatv(" {0}+{1}:{2}:{3}", entry.size ? entry.offset : 0,
+                              entry.size, entry.kind, entry.addressSpace);
     return text;
   };
   std::string expected = describe(*stock.findKernel(kernel.name));
@@ -260,7 +271,9 @@ Error Checker::checkCase(const Sample &sample, const object::Kernel &kernel,
 Error Checker::checkSample(const Sample &sample) {
   const object::Kernel &kernel =
       *object.findKernel(sample.cases.front().call.kernel);
-  if (recipe.target.abi == "preserve")
+  if (StringRef(kernel.name).ends_with(".packed") != (sample.abi == "pack"))
+    return createStringError("'" + kernel.name + "' is not in " + sample.abi);
+  if (sample.abi == "preserve")
     if (Error error = record("kernels in preserve with stock LLVM's .args",
                              compareWithStock(kernel)))
       return error;

@@ -386,3 +386,31 @@ void Writer::probeEscape() {
   uint64_t offset = random.below(object.size() - getWidth(type) / 8 + 1);
   observe(load(object, getAddress(object, offset), type));
 }
+
+/// Indexes a stack copy by steps that are right only modulo 2^32.
+void Writer::probeWrappingIndex() {
+  Object copy = copyToStack(getObject(pickStruct()));
+  if (auto cast = copy.base.getDefiningOp<LLVM::AddrSpaceCastOp>())
+    copy.base = cast.getArg();
+  uint64_t size = copy.size() < 4 ? 1 : random.pick({1, 2, 4});
+  Type type = builder.getIntegerType(8 * size);
+  uint32_t bias = random.next();
+  auto offsets = perCase([&](unsigned) -> uint64_t {
+    return size * random.below(copy.size() / size);
+  });
+  Value index = addControl(builder.getI32Type(), [&](unsigned c) {
+                  return offsets[c] / size + bias;
+                }).value;
+  Value pointer = copy.base;
+  for (Value step : {index, getConstant(32, -bias)})
+    pointer = create<LLVM::GEPOp>(pointer.getType(), type, pointer, step);
+  observe(
+      load(copy, {pointer, offsets, llvm::MinAlign(copy.align, size)}, type));
+  // A callee keeps LLVM from doing away with the copy itself.
+  Type byte = builder.getI8Type();
+  observe({callFunction("read_byte", castTo(copy.base, Flat),
+                        [&](ValueRange parameters) -> Value {
+                          return create<LLVM::LoadOp>(byte, parameters[0], 1);
+                        }),
+           perCase([&](unsigned c) { return readBits(copy.bytes[c], 0, 8); })});
+}

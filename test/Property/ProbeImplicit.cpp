@@ -156,3 +156,68 @@ void Writer::probeSizeQuery() {
                                        launch.gridSize[d] - before));
            })});
 }
+
+/// A callee reads one of two fields of the block.
+void Writer::probeImplicitChoice() {
+  unsigned version = recipe.target.codeObjectVersion;
+  if ((recipe.sourceVersion == 4) != (version == 4) ||
+      (recipe.frontEnd == FrontEnd::Dialect && version == 4))
+    return probeImplicit();
+  const Row &row = pickRow(random, [&](const Row &row) {
+    return row.count == 3 && row.getOffset(version) >= 0;
+  });
+  Traced isY = pickCondition();
+  auto read = [&](ValueRange parameters) -> Value {
+    Value x = advance(callIntrinsic(getPointer(Constant), row.getIntrinsic()),
+                      row.getOffset(version));
+    return create<LLVM::LoadOp>(
+        builder.getIntegerType(8 * row.size),
+        create<LLVM::SelectOp>(parameters[0], advance(x, row.size), x),
+        row.size);
+  };
+  observe({callFunction("choose_" + row.name, isY.value, read),
+           perCase([&](unsigned c) {
+             return APInt(
+                 8 * row.size,
+                 *getImplicitValue(row.getName(isY[c] != 0), cases[c].call));
+           })});
+}
+
+/// Reads an argument at its stock offset, by one of the roads to the segment.
+void Writer::probeSegment() {
+  Traced wanted =
+      addControl(builder.getI32Type(), [&](unsigned) { return random.next(); });
+  Type pointer = getPointer(Constant);
+  auto readAt = [&](Value base, Value offset) -> Value {
+    return create<LLVM::LoadOp>(
+        builder.getI32Type(),
+        create<LLVM::GEPOp>(pointer, builder.getI8Type(), base, offset), 4);
+  };
+  auto throughPacket = [&](ValueRange offset) {
+    Value packet = callIntrinsic(pointer, "dispatch.ptr");
+    return readAt(create<LLVM::LoadOp>(pointer, advance(packet, 40), 8),
+                  offset[0]);
+  };
+  auto throughBlock = [&](ValueRange offset) {
+    return readAt(callIntrinsic(pointer, "implicitarg.ptr"), offset[0]);
+  };
+
+  unsigned version = recipe.target.codeObjectVersion;
+  bool isFromBlock = !recipe.isForHip && recipe.sourceVersion > 4 &&
+                     version > 4 && random.oneIn(3);
+  Value offset = getConstant(64, 0);
+  Argument &argument = arguments.back();
+  (isFromBlock ? argument.fromBlock : argument.fromSegment).push_back(offset);
+  if (isFromBlock)
+    wanted.value = random.oneIn(2)
+                       ? callFunction("before_block", offset, throughBlock)
+                       : throughBlock(offset);
+  else if (random.oneIn(3))
+    wanted.value =
+        readAt(callIntrinsic(pointer, "kernarg.segment.ptr"), offset);
+  else
+    wanted.value = random.oneIn(2)
+                       ? callFunction("through_packet", offset, throughPacket)
+                       : throughPacket(offset);
+  observe(wanted);
+}

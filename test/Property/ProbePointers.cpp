@@ -124,6 +124,7 @@ void Writer::probeMemRef() {
 
   // The outermost size, and its stride if it is not stepped by, can be huge.
   bool isFirstRowOnly = random.oneIn(2);
+  uint64_t huge = 1ull << (recipe.indexBits == 64 ? 40 : 30);
   auto descriptors = perCase([&](unsigned) {
     auto settle = [&](int64_t known, uint64_t low, uint64_t high) -> uint64_t {
       return known == dynamic ? random.between(low, high) : known;
@@ -134,11 +135,10 @@ void Writer::probeMemRef() {
     fields[2] = settle(offset, 0, 8);
     uint64_t dense = 1;
     for (unsigned d = rank; d--;) {
-      fields[3 + d] = settle(shape[d], 2, d ? 3 : 1ull << 40);
+      fields[3 + d] = settle(shape[d], 2, d ? 3 : huge);
       fields[3 + rank + d] =
-          isStrided
-              ? settle(strides[d], 1, !d && isFirstRowOnly ? 1ull << 40 : 8)
-              : dense;
+          isStrided ? settle(strides[d], 1, !d && isFirstRowOnly ? huge : 8)
+                    : dense;
       dense *= fields[3 + d];
     }
     return fields;

@@ -2,6 +2,7 @@
 
 #include "Writer.h"
 #include "kabi/Target/Backend.h"
+#include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -21,7 +22,9 @@ Recipe::Recipe(uint64_t seed)
                    "gfx942:sramecc+:xnack+", "gfx950", "gfx1030", "gfx1100",
                    "gfx1201", "gfx1250", "gfx1250"});
   target.abi = random.pick({"preserve", "reorder", "pack", "pack"});
-  target.codeObjectVersion = random.pick({4, 5, 6, 6});
+  // v4 has no sizes of the grid for gfx1250.
+  target.codeObjectVersion =
+      random.pick({target.chip == "gfx1250" ? 5 : 4, 5, 6, 6});
   sourceVersion = frontEnd == FrontEnd::LLVMIR && random.oneIn(4)
                       ? random.between(4, 6)
                       : target.codeObjectVersion;
@@ -32,6 +35,8 @@ Recipe::Recipe(uint64_t seed)
   if (llvm::is_contained({"gfx1030", "gfx1100", "gfx1201"}, target.chip) &&
       random.oneIn(3))
     target.waveSize = 64;
+  if (frontEnd >= FrontEnd::GpuFunc && random.oneIn(4))
+    indexBits = 32;
 }
 
 std::string Recipe::getFlags() const {
@@ -62,12 +67,19 @@ static void printAsLLVMIR(gpu::GPUModuleOp kernels, unsigned version,
 }
 
 Suite property::generate(const Recipe &recipe, MLIRContext &context) {
-  context.loadDialect<KABIDialect, arith::ArithDialect, gpu::GPUDialect,
-                      LLVM::LLVMDialect, memref::MemRefDialect,
+  context.loadDialect<KABIDialect, arith::ArithDialect, DLTIDialect,
+                      gpu::GPUDialect, LLVM::LLVMDialect, memref::MemRefDialect,
                       ROCDL::ROCDLDialect>();
   OpBuilder builder(&context);
   OwningOpRef<gpu::GPUModuleOp> module =
       gpu::GPUModuleOp::create(builder, builder.getUnknownLoc(), "kernels");
+  if (recipe.indexBits != 64)
+    module.get()->setAttr(
+        DLTIDialect::kDataLayoutAttrName,
+        DataLayoutSpecAttr::get(
+            &context, {DataLayoutEntryAttr::get(
+                          builder.getIndexType(),
+                          builder.getI32IntegerAttr(recipe.indexBits))}));
   Suite suite;
   for (unsigned index = 0; index < recipe.numKernels; ++index)
     if (recipe.onlyKernel.value_or(index) == index)

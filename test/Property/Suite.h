@@ -30,6 +30,7 @@ struct Recipe {
   TargetOptions target;
   /// The code object version whose offsets the source uses.
   unsigned sourceVersion;
+  unsigned indexBits = 64;
   unsigned numKernels = 16;
   unsigned casesPerKernel = 4;
   /// Where the one buffer of each case lies.
@@ -60,6 +61,8 @@ struct Sample {
   std::vector<unsigned> integerWidths;
   /// False if it divides, for which the interpreter lacks floating point.
   bool isInterpretable;
+  /// The mode that it must get: the target's, or one that it asks for.
+  std::string abi;
 };
 
 struct Suite {

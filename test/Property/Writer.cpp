@@ -12,7 +12,10 @@ Writer::Writer(const Recipe &recipe, gpu::GPUModuleOp module, unsigned index)
       builder(module.getLoc(), module.getContext()),
       cases(recipe.casesPerKernel), dimensions(random.between(1, 3)),
       hasUniformGroups(recipe.isForHip || random.oneIn(2)),
-      isGuarded(random.oneIn(3)) {}
+      isGuarded(random.oneIn(3)) {
+  if (random.oneIn(8))
+    ownAbi = random.pick({"preserve", "preserve", "reorder", "pack"});
+}
 
 void Writer::pickLaunch(Case &each) {
   exec::Launch &launch = each.call.launch;
@@ -184,11 +187,44 @@ static DictionaryAttr getParameterAttrs(const Argument &argument,
   return attrs.getDictionary(builder.getContext());
 }
 
+/// Puts the bytes of each argument into the calls, and its stock offset into
+/// the code that asked for that.
+void Writer::passArguments() {
+  uint64_t end = 0, indexSize = recipe.indexBits / 8;
+  SmallVector<uint64_t> offsets;
+  for (Argument &argument : arguments) {
+    auto pass = [&](uint64_t at, uint64_t size, uint64_t align) {
+      for (auto [each, bytes] : llvm::zip_equal(cases, argument.bytes))
+        each.call.arguments.push_back(ArrayRef(bytes).slice(at, size));
+      end = llvm::alignTo(end, align) + size;
+    };
+    uint64_t size = argument.bytes.front().size();
+    if (isa<MemRefType>(argument.type))
+      for (uint64_t at = 0; at < size; at += 8)
+        at < 16 ? pass(at, 8, 8) : pass(at, indexSize, indexSize);
+    else if (argument.type.isIndex())
+      pass(0, indexSize, indexSize);
+    else
+      pass(0, size, argument.align.value_or(getAlign(argument.type)));
+    offsets.push_back(end - size);
+  }
+  auto fill = [&](ArrayRef<Value> constants, int64_t value) {
+    for (Value constant : constants)
+      constant.getDefiningOp<LLVM::ConstantOp>().setValueAttr(
+          builder.getI64IntegerAttr(value));
+  };
+  for (auto [argument, offset] : llvm::zip_equal(arguments, offsets)) {
+    fill(argument.fromSegment, offset);
+    fill(argument.fromBlock, offset - llvm::alignTo(end, 8));
+  }
+}
+
 /// Shuffles the arguments, and puts the body into a kernel of the front end.
 void Writer::finish() {
   create<LLVM::ReturnOp>(ValueRange());
   for (size_t i = arguments.size(); i > 1; --i)
     std::swap(arguments[i - 1], arguments[random.below(i)]);
+  passArguments();
 
   bool isDialect = recipe.frontEnd == FrontEnd::Dialect;
   SmallVector<Attribute> signature;
@@ -211,14 +247,6 @@ void Writer::finish() {
               : argument.attrs.getDictionary(builder.getContext())));
     else
       signature.push_back(getParameterAttrs(argument, builder));
-
-    for (auto [each, bytes] : llvm::zip_equal(cases, argument.bytes)) {
-      if (!isa<MemRefType>(type))
-        each.call.arguments.push_back(bytes);
-      else
-        for (size_t at = 0; at < bytes.size(); at += 8)
-          each.call.arguments.push_back(ArrayRef(bytes).slice(at, 8));
-    }
   }
 
   StringRef name = cases.front().call.kernel;
@@ -241,6 +269,9 @@ void Writer::finish() {
   if (!hasUniformGroups)
     kernel->setAttr("rocdl.uniform_work_group_size",
                     builder.getBoolAttr(false));
+  if (!ownAbi.empty())
+    kernel->setAttr("passthrough", builder.getArrayAttr(builder.getStrArrayAttr(
+                                       {"kabi-abi", ownAbi})));
   kernel.getFunctionBody().takeBody(body);
   if (isa<LLVM::LLVMFuncOp>(*kernel))
     return;
@@ -289,7 +320,8 @@ Sample Writer::write() {
       &Writer::probeMemRef,        &Writer::probeMemRef,
       &Writer::probeImplicit,      &Writer::probeImplicit,
       &Writer::probeImplicit,      &Writer::probeImplicitBytes,
-      &Writer::probeSizeQuery};
+      &Writer::probeSizeQuery,     &Writer::probeImplicitChoice,
+      &Writer::probeWrappingIndex, &Writer::probeSegment};
   unsigned numProbes = random.between(1, random.oneIn(4) ? maxProbes : 5);
   // Each probe has its own stream, so that leaving one out spares the others.
   Random streams = random;
@@ -306,5 +338,6 @@ Sample Writer::write() {
                                        ? argument.bytes.front().size() / 8
                                        : 1),
                   argument.type.isInteger() ? getWidth(argument.type) : 0);
-  return {index, std::move(cases), std::move(widths), isInterpretable};
+  return {index, std::move(cases), std::move(widths), isInterpretable,
+          ownAbi.empty() ? recipe.target.abi : ownAbi.str()};
 }

@@ -32,6 +32,9 @@ struct Argument {
   mlir::NamedAttrList attrs = {};
   /// The offsets of the pointers that point into the table; others are junk.
   std::set<uint64_t> livePointers = {};
+  /// Constants that are to hold its stock offset, from the start of the segment
+  /// and from the implicit block.
+  llvm::SmallVector<mlir::Value, 0> fromSegment = {}, fromBlock = {};
 };
 
 /// Memory that holds the bytes of an argument: the segment, or a copy.
@@ -84,6 +87,7 @@ private:
                     llvm::function_ref<uint64_t(unsigned)> getValue);
   mlir::Value addPointerArgument(uint64_t offset);
   void addGuard();
+  void passArguments();
   void finish();
   uint64_t pickTableAddress();
 
@@ -130,6 +134,7 @@ private:
   void probeCallee();
   void probeWrittenCopy();
   void probeEscape();
+  void probeWrappingIndex();
 
   // ProbePointers.cpp
   Traced followPointer(const Traced &pointer, mlir::Type type);
@@ -140,7 +145,9 @@ private:
   // ProbeImplicit.cpp
   void probeImplicit();
   void probeImplicitBytes();
+  void probeImplicitChoice();
   void probeSizeQuery();
+  void probeSegment();
 
   const Recipe &recipe;
   mlir::gpu::GPUModuleOp module;
@@ -157,6 +164,8 @@ private:
   /// Only one work-item runs the probes, which may then depend on its id.
   bool isGuarded;
   bool isInterpretable = true;
+  /// The mode that the kernel asks for itself, if any.
+  llvm::StringRef ownAbi;
 };
 
 } // namespace kabi::property

@@ -85,7 +85,7 @@ gpu.module @kernels {
 
   // CHECK-LABEL: @unknown_callee
   // CHECK-SAME: passthrough = []
-  // REMARK: the whole implicit block stays: a callee is not known, or uses its address
+  // REMARK: the whole implicit block stays: a callee is not known, or any field may be read
   kabi.kernel @unknown_callee() {
     llvm.call @unknown() : () -> ()
     kabi.return

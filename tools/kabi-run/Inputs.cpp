@@ -71,12 +71,12 @@ uint64_t MemRefView::countElements() const {
   return count;
 }
 
-Bytes MemRefView::getDescriptor(uint64_t address) const {
+Bytes MemRefView::getDescriptor(ArgumentAttr argument, uint64_t address) const {
   SmallVector<int64_t> values = {int64_t(address), int64_t(address), offset};
   llvm::append_range(values, llvm::concat<const int64_t>(shape, strides));
-  Bytes bytes(getTypeLayout(type).size);
+  Bytes bytes(argument.getByteSize());
   for (auto [field, value] :
-       llvm::zip_equal(getParameters(ArgumentAttr::get(type), 0), values))
+       llvm::zip_equal(getParameters(argument, 0), values))
     writeBits(bytes, 8 * uint64_t(field.offsetInArgument),
               APInt(64, value).zextOrTrunc(8 * field.size));
   return bytes;

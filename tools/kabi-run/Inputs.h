@@ -44,7 +44,7 @@ struct MemRefView {
   MemRefView(mlir::MemRefType type, llvm::ArrayRef<int64_t> shape);
   /// Saturates.
   uint64_t countElements() const;
-  Bytes getDescriptor(uint64_t address) const;
+  Bytes getDescriptor(ArgumentAttr argument, uint64_t address) const;
 
   mlir::MemRefType type;
   int64_t offset;

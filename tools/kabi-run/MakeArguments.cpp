@@ -110,8 +110,8 @@ llvm::Expected<Bytes> Maker::make(ArgumentAttr argument,
       return llvm::createStringError("'" + name +
                                      "' would exceed the limit of " +
                                      Twine(maxBufferSize) + " bytes");
-    return view.getDescriptor(
-        allocate(name, memref.getElementType(), view.countElements()));
+    return view.getDescriptor(argument, allocate(name, memref.getElementType(),
+                                                 view.countElements()));
   }
 
   Bytes bytes(argument.getByteSize());

@@ -36,8 +36,10 @@ class Parser {
 public:
   Parser(StringRef text, Inputs &inputs) : rest(text), inputs(inputs) {}
 
-  Error parseWhole(Type type, const Place &place) {
-    if (Error error = parseValue(type, place))
+  Error parseWhole(ArgumentAttr argument, const Place &place) {
+    if (Error error = isa<MemRefType>(argument.getType())
+                          ? parseMemRef(argument, place)
+                          : parseValue(argument.getType(), place))
       return error;
     return rest.trim().empty() ? Error::success() : expected("nothing more");
   }
@@ -63,7 +65,7 @@ private:
   Error parseNumber(Type type, const Place &place);
   Error parseList(const List &list, const Place &place);
   Error parsePointer(LLVM::LLVMPointerType type, const Place &place);
-  Error parseMemRef(MemRefType type, const Place &place);
+  Error parseMemRef(ArgumentAttr argument, const Place &place);
   Type parseElementType(MLIRContext *context);
   Error parseShape(SmallVectorImpl<int64_t> &shape);
   llvm::Expected<uint64_t> parseContents(Type element,
@@ -241,9 +243,10 @@ Error Parser::parsePointer(LLVM::LLVMPointerType type, const Place &place) {
   return Error::success();
 }
 
-Error Parser::parseMemRef(MemRefType type, const Place &place) {
-  if (rest.ltrim().starts_with("{"))
-    return parseValue(getTypeLayout(type).storage, place);
+Error Parser::parseMemRef(ArgumentAttr argument, const Place &place) {
+  auto type = cast<MemRefType>(argument.getType());
+  if (rest.ltrim().starts_with("{") || rest.ltrim().starts_with("_"))
+    return parseValue(argument.getStorageType(), place);
   StringRef start = rest;
   Type element = parseElementType(type.getContext());
   SmallVector<int64_t> shape;
@@ -262,7 +265,7 @@ Error Parser::parseMemRef(MemRefType type, const Place &place) {
           parseContents(type.getElementType(), view.countElements(), place.name)
               .moveInto(address))
     return error;
-  place.bytes = view.getDescriptor(address);
+  place.bytes = view.getDescriptor(argument, address);
   return Error::success();
 }
 
@@ -275,8 +278,6 @@ Error Parser::parseValue(Type type, const Place &place) {
     return Error::success();
   if (type.isIntOrIndexOrFloat())
     return parseNumber(type, place);
-  if (auto memref = dyn_cast<MemRefType>(type); memref && depth == 1)
-    return parseMemRef(memref, place);
 
   Type storage = getTypeLayout(type).storage;
   if (auto pointer = dyn_cast<LLVM::LLVMPointerType>(storage))
@@ -336,8 +337,7 @@ Error kabi::parseArguments(ArrayAttr signature, ArrayRef<std::string> values,
     auto argument = cast<ArgumentAttr>(signature[index]);
     Bytes bytes(argument.getByteSize());
     Place place{bytes, 0, getArgumentName(signature, index)};
-    if (Error error =
-            Parser(*text, inputs).parseWhole(argument.getType(), place))
+    if (Error error = Parser(*text, inputs).parseWhole(argument, place))
       return llvm::createStringError("argument '" + place.name +
                                      "': " + toString(std::move(error)));
     inputs.append(argument, bytes);

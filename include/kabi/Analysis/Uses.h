@@ -67,6 +67,7 @@ private:
   Uses getOperationUses(mlir::Operation *op, bool isInKernel) const;
 
   mlir::SymbolTable symbols;
+  BlockFormat format = {6};
   llvm::DenseMap<mlir::Operation *, Uses> functionUses;
 };
 

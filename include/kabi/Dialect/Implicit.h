@@ -4,6 +4,7 @@
 #define KABI_DIALECT_IMPLICIT_H
 
 #include "kabi/Dialect/KABIDialect.h"
+#include "llvm/IR/ConstantRange.h"
 
 namespace kabi {
 
@@ -31,6 +32,9 @@ constexpr Uses toUses(Implicit field) {
 constexpr bool hasAny(Uses uses, Uses wanted) {
   return (uint64_t(uses) & uint64_t(wanted)) != 0;
 }
+
+/// The uses that keep the implicit block as stock code has it.
+inline constexpr Uses stockBlockUses = Uses::BlockPtr | Uses::StockBlock;
 
 /// Returns the hidden fields among `uses`, in the order of the stock block.
 llvm::SmallVector<Implicit> getHiddenFields(Uses uses);
@@ -68,6 +72,10 @@ llvm::SmallVector<ImplicitPiece, 2> getImplicitPieces(Implicit base,
                                                       int64_t offset,
                                                       uint64_t size,
                                                       BlockFormat format);
+
+/// Returns what code uses that may read any byte at `offsets` from `base`.
+Uses getUsesOfBytes(Implicit base, const llvm::ConstantRange &offsets,
+                    BlockFormat format);
 
 /// The driver that launches a kernel. kabi emits code for amdhsa alone.
 enum class Driver { Hsa, Mesa };

@@ -30,7 +30,8 @@ def KABI_ArgumentAttr : KABI_Attr<"Argument", "argument"> {
   let description = [{
     An optional name, a type, and LLVM parameter attributes. A `byref` argument
     travels as its bytes, like any other, but is read through `kabi.byref`, and
-    may have an alignment above or below that of its type.
+    may have an alignment above or below that of its type. With `kabi.index32`,
+    the offset, sizes and strides of a memref take 4 bytes each.
 
     ```mlir
     #kabi.argument<job: byref !llvm.struct<(i32, ptr)> align 16>
@@ -72,6 +73,8 @@ def KABI_ArgumentAttr : KABI_Attr<"Argument", "argument"> {
     ::mlir::Attribute lookup(::llvm::StringRef name) const {
       return getAttrs() ? getAttrs().get(name) : ::mlir::Attribute();
     }
+    /// The LLVM type of the argument's bytes.
+    ::mlir::Type getStorageType() const;
     uint64_t getByteSize() const;
     uint64_t getByteAlignment() const;
   }];
@@ -189,6 +192,7 @@ def KABI_UsesAttr : KABI_Attr<"Uses", "uses"> {
     | `lds_kernel_id` | may look LDS addresses up by kernel |
     | `dynamic_lds` | refers to dynamically sized LDS |
     | `local_address` | may leave a flat LDS or scratch address in memory |
+    | `stock_block` | reads its hidden fields by loads that cannot be moved |
 
     ```mlir
     #kabi.uses<hostcall_buffer, stack>

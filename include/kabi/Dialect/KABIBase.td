@@ -103,7 +103,8 @@ def KABI_Implicit : KABI_Enum<"Implicit", "an implicit argument",
 defvar KABI_UseNames = !listconcat(KABI_ImplicitNames, [
   ["QueueRegister", "queue_register"], ["FlatScratch", "flat_scratch"],
   ["Stack", "stack"], ["LdsKernelId", "lds_kernel_id"],
-  ["DynamicLds", "dynamic_lds"], ["LocalAddress", "local_address"]
+  ["DynamicLds", "dynamic_lds"], ["LocalAddress", "local_address"],
+  ["StockBlock", "stock_block"]
 ]);
 
 def KABI_Uses : I64BitEnum<"Uses", "what code needs from its dispatch",

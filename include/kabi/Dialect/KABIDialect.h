@@ -24,9 +24,18 @@ enum AddressSpace : unsigned {
   BufferResourceSpace = 8,
 };
 
+/// The most work-items that a group can have.
+inline constexpr int32_t maxGroupSize = 1024;
+
 /// The parameter attribute whose dictionary is added to the argument's entry in
 /// the metadata. It carries what OpenCL says of an argument.
 inline constexpr llvm::StringLiteral argumentMetadataName = "kabi.metadata";
+
+/// The parameter attribute of a memref whose descriptor has 32-bit integers.
+inline constexpr llvm::StringLiteral index32Name = "kabi.index32";
+
+/// The string attribute that gives a kernel a mode of its own.
+inline constexpr llvm::StringLiteral kernelAbiName = "kabi-abi";
 
 /// A kernel holds LLVM's string attributes under the name that llvm.func uses.
 inline constexpr llvm::StringLiteral passthroughName = "passthrough";

@@ -15,6 +15,9 @@ namespace kabi {
 /// Returns the kabi target of the `gpu.module` that is or holds `op`, or null.
 TargetAttr getTarget(mlir::Operation *op);
 
+/// Returns the mode of `kernel`, which has a target: its own, or the target's.
+Abi getAbi(KernelOp kernel);
+
 } // namespace kabi
 
 #endif // KABI_DIALECT_KABIOPS_H

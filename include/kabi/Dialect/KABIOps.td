@@ -60,7 +60,8 @@ def KABI_KernelOp : KABI_Op<"kernel", [
       memref's descriptor.
     - An extended slot holds an integer argument of at most 16 bits.
     - In `preserve` and `reorder` the slots are the whole arguments, in order.
-    - In `preserve` they are at their stock offsets.
+    - In `preserve` those that are not empty are at their stock offsets.
+    - `"kabi-abi"` in `passthrough` names a mode.
   }];
   let arguments = (ins
     SymbolNameAttr:$sym_name,
@@ -97,6 +98,9 @@ def KABI_KernelOp : KABI_Op<"kernel", [
 
     /// Whether every launch has only whole groups.
     bool hasUniformGroups();
+
+    /// Returns the three sizes that every group has, or none.
+    ::llvm::ArrayRef<int32_t> getRequiredGroupSize();
 
     // To generic code a kernel is a function of no arguments, so that none of
     // it looks for block arguments or edits the signature.

@@ -8,7 +8,7 @@
 #ifndef KABI_DIALECT_TYPELAYOUT_H
 #define KABI_DIALECT_TYPELAYOUT_H
 
-#include "mlir/IR/Types.h"
+#include "mlir/IR/BuiltinTypes.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/Error.h"
 
@@ -60,9 +60,12 @@ Member getMember(mlir::Type aggregate, uint64_t index);
 
 llvm::DataLayout getAMDGPUDataLayout();
 
+/// Returns the integer that holds an `index` in the code around `op`.
+mlir::IntegerType getIndexType(mlir::Operation *op);
+
 /// Returns the type converter that agrees with these layouts.
 std::unique_ptr<mlir::LLVMTypeConverter>
-createTypeConverter(mlir::MLIRContext *context);
+createTypeConverter(mlir::IntegerType index);
 
 class TypeLayoutCache;
 std::shared_ptr<TypeLayoutCache> createTypeLayoutCache();

@@ -7,13 +7,6 @@
 
 namespace kabi {
 
-/// A kernel on which this string attribute is "preserve" has that mode,
-/// whatever the target's is.
-inline constexpr llvm::StringLiteral kernelAbiName = "kabi-abi";
-
-/// Returns the mode that `kernel` is laid out in.
-Abi getAbi(KernelOp kernel, TargetAttr target);
-
 /// Where called functions find the hidden fields that they read. A function may
 /// serve several kernels, so one table holds for a whole module.
 class CalleeBlock {

@@ -23,8 +23,11 @@ emitCodeObject(Modules modules, const ProgressCallback &progress = {});
 /// Returns text that assembles to the same kernels, metadata and plan.
 mlir::FailureOr<std::string> emitAssembly(Modules modules);
 
-/// Returns the optimised LLVM IR that the backend is given. Stock LLVM would
-/// describe its machine arguments, not the layout, in the metadata.
+/// Ends the names of the kernels in emitted LLVM IR. Stock LLVM would describe
+/// their machine arguments and not their layouts, so no launcher may find them.
+inline constexpr llvm::StringLiteral loweredSuffix = ".lowered";
+
+/// Returns the optimised LLVM IR that the backend is given.
 mlir::FailureOr<std::string> emitLLVMIR(Modules modules,
                                         bool asBitcode = false);
 

@@ -14,8 +14,7 @@ BlockFormat getBlockFormat(const llvm::Module &module);
 /// Makes the `kabi.uses` summaries of the functions of one LLVM module.
 class UseSummarizer {
 public:
-  explicit UseSummarizer(const llvm::Module &module)
-      : format(getBlockFormat(module)) {}
+  explicit UseSummarizer(llvm::Module &module);
 
   /// Returns what `function` and those that it may call use.
   Uses summarize(llvm::Function &function);

@@ -39,11 +39,10 @@ void populatePromoteArgumentPatterns(mlir::RewritePatternSet &patterns);
 /// `Uses::LocalAddress`.
 void populatePromoteLoadedPointerPatterns(mlir::RewritePatternSet &patterns);
 
-/// Raises implicit arguments, and takes each from where `target` has it.
-/// `calleesHaveUniformGroups` speaks for code outside kernels.
+/// Raises the implicit arguments of `module`, and takes each from where its
+/// target has it.
 void populateImplicitArgumentPatterns(mlir::RewritePatternSet &patterns,
-                                      TargetAttr target,
-                                      bool calleesHaveUniformGroups);
+                                      mlir::gpu::GPUModuleOp module);
 
 /// Brings the reads of `module`, which has a target, into the form that layouts
 /// speak of: bytes of arguments, and implicit arguments that the target has.

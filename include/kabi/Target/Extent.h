@@ -1,7 +1,7 @@
-//===- Extent.h - How far a pointer into an argument reaches ----*- C++ -*-===//
+//===- Extent.h - Which bytes are read through a pointer --------*- C++ -*-===//
 
-#ifndef KABI_LIB_IMPORT_EXTENT_H
-#define KABI_LIB_IMPORT_EXTENT_H
+#ifndef KABI_TARGET_EXTENT_H
+#define KABI_TARGET_EXTENT_H
 
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/Instructions.h"
@@ -10,10 +10,13 @@
 namespace kabi {
 
 struct Extent {
-  /// The offsets from the pointer that may be read.
-  llvm::ConstantRange offsets = llvm::ConstantRange::getEmpty(64);
-  /// If so, it is used otherwise than to read, and `offsets` is everything.
+  /// For each access, the offsets from the pointer that it may read.
+  llvm::SmallVector<llvm::ConstantRange> accesses;
+  /// If so, it is used otherwise than to read, and any byte may be accessed.
   bool escapes = false;
+
+  /// Returns the smallest range that holds all accesses.
+  llvm::ConstantRange getHull() const;
 };
 
 /// Bounds run-time indices with LLVM's own range analyses.
@@ -33,4 +36,4 @@ private:
 
 } // namespace kabi
 
-#endif // KABI_LIB_IMPORT_EXTENT_H
+#endif // KABI_TARGET_EXTENT_H

@@ -1,6 +1,6 @@
-//===- Extent.cpp - How far a pointer into an argument reaches ------------===//
+//===- Extent.cpp - Which bytes are read through a pointer ----------------===//
 
-#include "Extent.h"
+#include "kabi/Target/Extent.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LazyValueInfo.h"
@@ -15,6 +15,13 @@
 
 using namespace llvm;
 using namespace kabi;
+
+ConstantRange Extent::getHull() const {
+  ConstantRange hull = ConstantRange::getEmpty(64);
+  for (const ConstantRange &access : accesses)
+    hull = hull.unionWith(access, ConstantRange::Signed);
+  return hull;
+}
 
 template <typename... Analyses>
 static void registerAnalyses(FunctionAnalysisManager &manager) {
@@ -58,31 +65,28 @@ ConstantRange ExtentAnalysis::getOffsets(GetElementPtrInst &gep) {
 Extent ExtentAnalysis::get(ArrayRef<Use *> uses) {
   const ConstantRange any = ConstantRange::getFull(64);
   Extent extent;
-  DenseMap<Value *, ConstantRange> reached;
+  DenseMap<Value *, SmallVector<ConstantRange, 1>> reached;
   SmallVector<std::pair<Use *, ConstantRange>> worklist;
   for (Use *use : uses)
     worklist.emplace_back(use, ConstantRange(APInt(64, 0)));
 
   auto follow = [&](Value *pointer, const ConstantRange &offsets) {
-    auto [entry, isNew] = reached.try_emplace(pointer, offsets);
-    if (!isNew && entry->second.contains(offsets))
+    SmallVector<ConstantRange, 1> &places = reached[pointer];
+    if (any_of(places, [&](auto &place) { return place.contains(offsets); }))
       return;
-    // Widening at once makes loops converge; a select has only two sources.
-    if (!isNew)
-      entry->second = isa<PHINode, Argument>(pointer)
-                          ? any
-                          : entry->second.unionWith(offsets);
+    // Widening makes loops converge.
+    constexpr size_t maxPlaces = 16;
+    places.push_back(places.size() < maxPlaces ? offsets : any);
     for (Use &use : pointer->uses())
-      worklist.emplace_back(&use, entry->second);
+      worklist.emplace_back(&use, places.back());
   };
 
   while (!worklist.empty()) {
     auto [use, offsets] = worklist.pop_back_val();
     auto access = [&, &offsets = offsets](uint64_t size) {
       if (size)
-        extent.offsets = extent.offsets.unionWith(
-            offsets.add(ConstantRange(APInt(64, 0), APInt(64, size))),
-            ConstantRange::Signed);
+        extent.accesses.push_back(
+            offsets.add(ConstantRange(APInt(64, 0), APInt(64, size))));
     };
     auto *user = cast<Instruction>(use->getUser());
     auto *copy = dyn_cast<MemTransferInst>(user);
@@ -106,7 +110,7 @@ Extent ExtentAnalysis::get(ArrayRef<Use *> uses) {
       access(parameter->getDereferenceableBytes());
       follow(parameter, offsets);
     } else {
-      return {any, true};
+      return {{any}, true};
     }
   }
   return extent;
