@@ -52,6 +52,7 @@ message(STATUS "KABI_BUILD_TESTS=${KABI_BUILD_TESTS} KABI_BUILD_PYTHON=${KABI_BU
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/tools/cmake)
 include(AddKABI)
+include(DeviceLibs)
 
 add_subdirectory(include)
 add_subdirectory(lib)

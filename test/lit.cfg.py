@@ -26,6 +26,7 @@ config.environment["PYTHONPATH"] = str(build / "python")
 
 config.substitutions += [
     ("%python", config.python),
+    ("%device-libs", config.device_libs),
     ("%source", str(source)),
     ("%build", str(build)),
 ]

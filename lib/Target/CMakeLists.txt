@@ -5,6 +5,7 @@ kabi_add_mlir_library(KABITarget
   Extent.cpp
   Guard.cpp
   LaunchPlan.cpp
+  LibraryFiles.cpp
   LinkDeviceLibs.cpp
   LLVMUses.cpp
   Metadata.cpp
@@ -18,8 +19,10 @@ kabi_add_mlir_library(KABITarget
   Units.cpp
   Workarounds.cpp
   LINK KABIConversion KABIObject KABIRuntime)
-set_source_files_properties(DeviceLibs.cpp PROPERTIES
-  COMPILE_DEFINITIONS KABI_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
+file(GLOB device_libs ${KABI_DEVICE_LIBS_BITCODE}/*.bc)
+set_source_files_properties(LibraryFiles.cpp PROPERTIES
+  COMPILE_DEFINITIONS KABI_DEVICE_LIBS_BITCODE="${KABI_DEVICE_LIBS_BITCODE}"
+  OBJECT_DEPENDS "${device_libs}")
 
 # A binary that uses KABITarget lists one of the following after it.
 

@@ -2,6 +2,7 @@
 
 #include "kabi/Target/DeviceLibs.h"
 
+#include "LibraryFiles.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Target/Backend.h"
 #include "llvm/ADT/StringExtras.h"
@@ -9,30 +10,10 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Process.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 using namespace kabi;
-
-static SmallVector<std::string> getCandidateFolders(TargetAttr target) {
-  if (!target.getDeviceLibs().empty())
-    return {target.getDeviceLibs().str()};
-  SmallVector<std::string> folders;
-  if (std::optional<std::string> rocm = sys::Process::GetEnv("ROCM_PATH"))
-    folders.push_back(*rocm + "/amdgcn/bitcode");
-  folders.push_back("/opt/rocm/amdgcn/bitcode");
-  folders.push_back("/usr/lib/" KABI_LIBRARY_ARCHITECTURE "/amdgcn/bitcode");
-  return folders;
-}
-
-static std::optional<std::string> findFolder(TargetAttr target) {
-  for (const std::string &folder : getCandidateFolders(target))
-    if (sys::fs::exists(folder + "/ocml.bc"))
-      return folder;
-  return std::nullopt;
-}
 
 /// Opening a library takes milliseconds, so a name is sought only where it can
 /// be.
@@ -49,13 +30,14 @@ mlir::InFlightDiagnostic kabi::emitUndefinedFunction(mlir::Location loc,
                                                      TargetAttr target) {
   mlir::InFlightDiagnostic error = mlir::emitError(loc)
                                    << "undefined function '" << name << "': ";
-  if (std::optional<std::string> folder = findFolder(target))
-    error << "it is not in the input, nor in the device libraries in "
-          << *folder;
+  std::string folder = getDeviceLibsFolder(target);
+  if (folder.empty() || sys::fs::exists(folder + "/ocml.bc"))
+    error << "it is not in the input, nor in the device libraries"
+          << (folder.empty() ? "" : " in ") << folder;
   else
     error << "it is not in the input, and there is no device library (ocml.bc) "
              "in "
-          << join(getCandidateFolders(target), " or ");
+          << folder;
   return error;
 }
 
@@ -99,15 +81,15 @@ static void shareVariables(Module &library, StringRef libraryId) {
   }
 }
 
-static LogicalResult linkFile(Module &module, const std::string &path,
+static LogicalResult linkFile(Module &module, FailureOr<LibraryFile> file,
                               mlir::Location loc) {
-  auto file = MemoryBuffer::getFile(path);
-  if (!file)
-    return mlir::emitError(loc) << "cannot read the device library " << path
-                                << ": " << file.getError().message();
-  auto fileLoc = mlir::FileLineColLoc::get(loc.getContext(), path, 0, 0);
-  std::unique_ptr<Module> library = readBitcode(
-      (*file)->getBuffer(), module.getContext(), fileLoc, /*lazy=*/true);
+  if (failed(file) || !*file)
+    return file;
+  StringRef bytes = (*file)->getBuffer();
+  auto fileLoc = mlir::FileLineColLoc::get(
+      loc.getContext(), (*file)->getBufferIdentifier(), 0, 0);
+  std::unique_ptr<Module> library =
+      readBitcode(bytes, module.getContext(), fileLoc, /*lazy=*/true);
   if (!library)
     return failure();
   const Triple &triple = library->getTargetTriple();
@@ -120,14 +102,13 @@ static LogicalResult linkFile(Module &module, const std::string &path,
     if (NamedMDNode *node = library->getNamedMetadata(name))
       library->eraseNamedMetadata(node);
 
-  shareVariables(*library,
-                 "library" + utohexstr(xxh3_64bits((*file)->getBuffer())));
+  shareVariables(*library, "library" + utohexstr(xxh3_64bits(bytes)));
   return failure(
       Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded));
 }
 
 /// The libraries ask how they are compiled through constants. ROCm has a file
-/// for each value, but an older ROCm has none for a newer chip.
+/// for each value, which would take longer to link.
 static void defineControlConstants(Module &module, TargetAttr target) {
   Chip chip = target.getChipInfo();
   unsigned waveSize = target.getWaveSize().value_or(chip.defaultWaveSize);
@@ -170,15 +151,11 @@ LogicalResult kabi::linkDeviceLibs(Module &module, TargetAttr target,
       break;
 
     for (mlir::StringAttr path : target.getLink())
-      if (failed(linkFile(module, path.str(), loc)))
+      if (failed(linkFile(module, openLibrary(path.getValue(), loc), loc)))
         return failure();
-    std::optional<std::string> folder = findFolder(target);
-    for (StringRef library : libraries) {
-      std::string path = folder.value_or("") + "/" + library.str();
-      if (folder && sys::fs::exists(path) &&
-          failed(linkFile(module, path, loc)))
+    for (StringRef name : libraries)
+      if (failed(linkFile(module, openDeviceLib(name, target, loc), loc)))
         return failure();
-    }
   }
   defineControlConstants(module, target);
   return success();

@@ -31,3 +31,5 @@ target_include_directories(kabiOptMain PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 set_property(TARGET kabi PROPERTY SOVERSION)
 set_property(TARGET kabi PROPERTY VERSION)
 install(TARGETS kabi kabi-python LIBRARY DESTINATION kabi COMPONENT python)
+install(FILES ${KABI_DEVICE_LIBS_LICENSE}
+  DESTINATION ${SKBUILD_METADATA_DIR}/licenses/ROCm-Device-Libs COMPONENT python)

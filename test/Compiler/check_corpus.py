@@ -4,8 +4,7 @@ from pathlib import Path
 import inputs
 from generated_code import compare, regressions, total
 
-folder = Path(sys.argv[1])
-libs = inputs.DEBIAN_DEVICE_LIBS
+folder, libs = map(Path, sys.argv[1:])
 sources = inputs.compile_drivers(["rocprim", "eigen"], "gfx942", libs, folder)
 result = compare(
     [*sources, inputs.CORPUS / "memref-kernels.mlir"], "gfx942", libs, folder

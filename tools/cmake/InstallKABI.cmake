@@ -45,6 +45,8 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ ${PROJECT_BINARY_DIR}/include/
   TYPE INCLUDE FILES_MATCHING REGEX "\\.(def|h|h\\.inc|td)$"
   PATTERN CMakeFiles EXCLUDE)
 
+install(FILES ${KABI_DEVICE_LIBS_LICENSE} DESTINATION ${CMAKE_INSTALL_DOCDIR}/ROCm-Device-Libs)
+
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/KABI)
 foreach(component C CXX)
   install(EXPORT KABI${component}Targets NAMESPACE KABI:: DESTINATION ${package})

@@ -13,9 +13,8 @@ def LinkDeviceLibsPass
     keeps their code in a `kabi.bitcode`, and notes on each declaration which
     implicit arguments it uses. A function that is found nowhere is an error.
 
-    The libraries are looked for in the target's `device_libs` or else, in this
-    order, under `$ROCM_PATH`, under `/opt/rocm`, and where Debian installs them.
-    A module that calls nothing from them needs none.
+    The device libraries are those in the target's `device_libs`, or else under
+    `$ROCM_PATH`, or else the ones that are built into kabi.
   }];
   let dependentDialects = ["::kabi::KABIDialect"];
 }
