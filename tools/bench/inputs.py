@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 CORPUS = Path(__file__).parent / "corpus"
-DEBIAN_DEVICE_LIBS = next(Path("/usr/lib").glob("*/amdgcn/bitcode"), Path())
 
 # The figures of one kernel, as kabi-inspect gives them.
 Kernel = dict[str, Any]

@@ -25,7 +25,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
     parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--device-libs", type=Path, default=inputs.DEBIAN_DEVICE_LIBS)
+    parser.add_argument("--device-libs", type=Path, required=True)
     options = parser.parse_args()
     libs: Path = options.device_libs.resolve()
     folder: Path = options.build.resolve() / "bench"
