@@ -116,4 +116,14 @@ def KABI_Uses : I64BitEnum<"Uses", "what code needs from its dispatch",
   let separator = ", ";
 }
 
+def KABI_MathFlags : I32BitEnum<"MathFlags", "what floating-point code may assume", [
+  I32BitEnumCaseNone<"None", "none">,
+  I32BitEnumCaseBit<"Daz", 0, "daz">,
+  I32BitEnumCaseBit<"FiniteOnly", 1, "finite_only">,
+  I32BitEnumCaseBit<"UnsafeMath", 2, "unsafe_math">,
+  I32BitEnumCaseBit<"UnsafeSqrt", 3, "unsafe_sqrt">
+]> {
+  let cppNamespace = "::kabi";
+}
+
 #endif // KABI_DIALECT_KABIBASE_TD
