@@ -1,6 +1,7 @@
 kabi_add_mlir_library(KABIConversion
   ConvertBodies.cpp
   ConvertToLLVM.cpp
+  KernelAliases.cpp
   LaunchTypes.cpp
   LowerLaunches.cpp
   MachineArguments.cpp

@@ -1,5 +1,6 @@
 //===- Raise.cpp - From functions to kabi kernels -------------------------===//
 
+#include "KernelAliases.h"
 #include "RaiseLaunches.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/Builders.h"
@@ -235,6 +236,7 @@ static LogicalResult raiseKernels(gpu::GPUModuleOp module) {
     if (failed(applyPatternsGreedily(module, std::move(patterns))))
       return failure();
   }
+  resolveKernelAliases(module);
   SymbolTable symbols(module);
   for (Operation &op : llvm::make_early_inc_range(module.getOps()))
     if (isSourceKernel(&op) &&
