@@ -10,6 +10,7 @@
 #include "mlir/IR/Threading.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/FileSystem.h"
@@ -172,8 +173,14 @@ void Emitter::mergeMetadata(ArrayRef<std::string> parts) {
                              kernels.begin(),
                          node);
   llvm::stable_sort(ordered, llvm::less_first());
-  for (auto [entry, sorted] : llvm::zip_equal(entries, ordered))
-    entry = sorted.second;
+  // Each unit that has constructors brings the kernel that runs them, and lld
+  // keeps the first.
+  llvm::StringSet<> names;
+  msgpack::ArrayDocNode distinct = document.getArrayNode();
+  for (auto &[position, node] : ordered)
+    if (names.insert(node.getMap()[".name"].getString()).second)
+      distinct.push_back(node);
+  entries = distinct;
   document.writeToBlob(metadataBlob);
 }
 
