@@ -19,7 +19,15 @@ mkdir "$out" "$out/objects"
 for ir in "$out"/ir/*.optimized.ll; do
   executable=$(basename "$ir" _rocm_hsaco_fb.optimized.ll)
   printf '%s\n' '!kabi.optimized = !{}' '!kabi.fp_fusion = !{}' >>"$ir"
-  kabi-compile "$ir" --chip="$chip" --abi="$abi" -o "$out/objects/$executable.hsaco"
+  # IREE sets these on its code generator, so they are in its assembly, not its IR.
+  assembly=${ir%.optimized.ll}.rocmasm
+  target=$(sed -n 's/.*\.amdgcn_target ".*--\(.*\)"/\1/p' "$assembly")
+  wave_size=$(awk '$1 == ".wavefront_size:" { print $2; exit }' "$assembly")
+  # It also turns mixed-precision multiply-adds off on gfx9.
+  features=
+  [[ $target != gfx9* ]] || features=-fma-mix-insts
+  kabi-compile "$ir" --chip="$target" --wave-size="$wave_size" --features="$features" \
+    --abi="$abi" -o "$out/objects/$executable.hsaco"
 done
 
 "${iree[@]}" --iree-hal-substitute-executable-objects-from="$out/objects" \
