@@ -1,7 +1,10 @@
 # Fetches the ROCm device libraries that are built into kabi.
 
-set(KABI_DEVICE_LIBS ${PROJECT_BINARY_DIR}/rocm-device-libs-6.4.3 CACHE PATH
-  "Where conda-forge's rocm-device-libs is unpacked; it is fetched if it is not there")
+set(KABI_DEVICE_LIBS "" CACHE PATH
+  "Where conda-forge's rocm-device-libs is unpacked; by default it is fetched")
+if(NOT KABI_DEVICE_LIBS)
+  set(KABI_DEVICE_LIBS ${PROJECT_BINARY_DIR}/rocm-device-libs-6.4.3)
+endif()
 set(KABI_DEVICE_LIBS_BITCODE ${KABI_DEVICE_LIBS}/lib/amdgcn/bitcode)
 set(KABI_DEVICE_LIBS_LICENSE ${KABI_DEVICE_LIBS}/share/doc/ROCm-Device-Libs/LICENSE.TXT)
 
