@@ -34,11 +34,19 @@ static std::string store(StringRef text,
   return "";
 }
 
+template <typename T>
+static std::string store(StringRef text, Given<T> *storage) {
+  T value = {};
+  std::string expected = store(text, &value);
+  *storage = value;
+  return expected;
+}
+
 LogicalResult capi::readOptions(ArrayRef<KabiOption> given,
-                                ArrayRef<KnownOption> known,
+                                ArrayRef<NamedOption> known,
                                 KabiResult &result) {
   auto names =
-      map_range(known, [](const KnownOption &option) { return option.name; });
+      map_range(known, [](const NamedOption &option) { return option.name; });
   for (const KabiOption &option : given) {
     StringRef name = option.name, value = option.value;
     auto found = find(names, name);

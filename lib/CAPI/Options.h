@@ -4,21 +4,12 @@
 #define KABI_LIB_CAPI_OPTIONS_H
 
 #include "Result.h"
-
-#include <variant>
+#include "kabi/Compiler/Pipeline.h"
 
 namespace kabi::capi {
 
-/// An option that a function knows, and the variable that it sets.
-struct KnownOption {
-  llvm::StringLiteral name;
-  std::variant<bool *, int *, unsigned *, uint64_t *, std::string *,
-               llvm::SmallVectorImpl<std::string> *>
-      storage;
-};
-
 llvm::LogicalResult readOptions(llvm::ArrayRef<KabiOption> given,
-                                llvm::ArrayRef<KnownOption> known,
+                                llvm::ArrayRef<NamedOption> known,
                                 KabiResult &result);
 
 } // namespace kabi::capi

@@ -73,21 +73,9 @@ struct Settings {
 } // namespace
 
 LogicalResult Settings::read(ArrayRef<KabiOption> given, KabiResult &result) {
-  const KnownOption known[] = {
-      {"chip", &target.chip},
-      {"abi", &target.abi},
-      {"code-object-version", &target.codeObjectVersion},
-      {"wave-size", &target.waveSize},
-      {"max-preload", &target.maxPreload},
-      {"host-extension", &target.hostExtension},
-      {"keep-flat", &target.keepFlat},
-      {"allow-recursion", &target.allowRecursion},
-      {"features", &target.features},
-      {"device-libs", &target.deviceLibs},
-      {"link", &target.link},
-      {"threads", &threads},
-      {"remarks", &remarks},
-      {"timing", &timing}};
+  SmallVector<NamedOption> known = getNamedOptions(target);
+  known.append(
+      {{"threads", &threads}, {"remarks", &remarks}, {"timing", &timing}});
   return readOptions(given, known, result);
 }
 

@@ -1,10 +1,9 @@
-//===- AttachTarget.cpp - From options to a target attribute --------------===//
+//===- AttachTarget.cpp - Giving each module its target -------------------===//
 
 #include "TargetInterface.h"
 #include "kabi/Compiler/Pipeline.h"
-#include "kabi/Import/Import.h"
+#include "kabi/Target/Backend.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace kabi {
 #define GEN_PASS_DEF_ATTACHTARGETPASS
@@ -14,94 +13,154 @@ namespace kabi {
 using namespace mlir;
 using namespace kabi;
 
-static TargetOptions getOptions(TargetAttr target) {
-  TargetOptions options;
-  options.chip = target.getChip();
-  options.abi = stringifyAbi(target.getAbi());
-  options.codeObjectVersion = target.getCodeObjectVersion();
-  options.waveSize = target.getWaveSize().value_or(0);
-  if (target.getMaxPreload())
-    options.maxPreload = std::min<unsigned>(*target.getMaxPreload(), INT_MAX);
-  options.hostExtension = target.getHostExtension();
-  options.allowRecursion = target.getAllowRecursion();
-  options.features = target.getFeatures();
-  options.deviceLibs = target.getDeviceLibs();
-  for (StringAttr path : target.getLink())
-    options.link.push_back(path.str());
-  return options;
+/// Returns what LLVM's string attribute `name` will be on `function`.
+static std::string getLLVMAttribute(Operation &function, StringRef name,
+                                    StringRef nameInMlir) {
+  Attribute own = function.getAttr(nameInMlir);
+  if (auto features = dyn_cast_or_null<LLVM::TargetFeaturesAttr>(own))
+    return features.getFeaturesString();
+  if (auto entries = function.getAttrOfType<ArrayAttr>(passthroughName))
+    for (Attribute entry : entries)
+      if (auto pair = dyn_cast<ArrayAttr>(entry);
+          pair && pair.size() == 2 &&
+          pair[0] == StringAttr::get(function.getContext(), name))
+        own = pair[1];
+  auto text = dyn_cast_or_null<StringAttr>(own);
+  return text ? text.str() : "";
 }
 
-static TargetOptions getOptions(ROCDL::ROCDLTargetAttr target) {
-  TargetOptions options;
-  options.chip = target.getChip();
-  if (llvm::to_integer(target.getAbi(), options.codeObjectVersion))
-    options.codeObjectVersion /= 100;
-  SmallVector<StringRef> others;
-  for (StringRef feature : llvm::split(target.getFeatures(), ',')) {
-    StringRef name = feature.substr(1);
-    if (name == "xnack" || name == "sramecc")
-      options.chip += (":" + name + feature.take_front()).str();
-    else if (!name.consume_front("wavefrontsize"))
-      others.push_back(feature);
-    else if (feature.starts_with("+"))
-      llvm::to_integer(name, options.waveSize);
-  }
-  options.features = llvm::join(others, ",");
-  if (target.getLink())
-    for (Attribute file : target.getLink())
-      options.link.push_back(cast<StringAttr>(file).str());
-  return options;
+/// Whether `op` may mean something else with another wave size.
+static bool mayDependOnWaveSize(Operation *op) {
+  if (isa_and_nonnull<gpu::GPUDialect>(op->getDialect()))
+    return !isa<gpu::GPUModuleOp, gpu::GPUFuncOp, gpu::ReturnOp, gpu::YieldOp,
+                gpu::ThreadIdOp, gpu::BlockIdOp, gpu::GlobalIdOp,
+                gpu::BlockDimOp, gpu::GridDimOp, gpu::BarrierOp,
+                gpu::AllReduceOp, gpu::PrintfOp, gpu::DynamicSharedMemoryOp>(
+        op);
+  if (auto function = dyn_cast<FunctionOpInterface>(op))
+    return function.isExternal() || isa<LLVM::LLVMFuncOp>(op);
+  return isa<LLVM::InlineAsmOp, LLVM::CallIntrinsicOp>(op) ||
+         llvm::is_contained({"amdgpu", "rocdl"},
+                            op->getName().getDialectNamespace());
 }
 
-TargetAttr kabi::makeTarget(const TargetOptions &options, Attribute base,
-                            Location loc) {
-  TargetOptions old;
-  if (auto target = dyn_cast_or_null<TargetAttr>(base))
-    old = getOptions(target);
-  if (auto target = dyn_cast_or_null<ROCDL::ROCDLTargetAttr>(base)) {
-    if (failed(verifyTriple(target.getTriple(), loc)))
-      return {};
-    old = getOptions(target);
-  }
-  auto pick = [&](auto TargetOptions::*member) -> const auto & {
-    return options.*member != TargetOptions().*member ? options.*member
-                                                      : old.*member;
-  };
+/// Returns the chip of a target, unless that is only upstream's default.
+static StringRef getStatedChip(Attribute target) {
+  if (auto own = dyn_cast_or_null<TargetAttr>(target))
+    return own.getChipInfo().processor;
+  auto stock = dyn_cast_or_null<ROCDL::ROCDLTargetAttr>(target);
+  return stock && stock.getChip() != "gfx900" ? stock.getChip() : "";
+}
 
-  const std::string &abiName = pick(&TargetOptions::abi);
-  std::optional<Abi> abi =
-      abiName.empty() ? Abi::Preserve : symbolizeAbi(abiName);
-  if (!abi) {
-    emitError(loc) << "unknown ABI mode '" << abiName
-                   << "'; choose preserve, reorder or pack";
-    return {};
+/// Returns the wave size that `module` needs on `chip`, where neither an option
+/// nor its `old` target names one; 0 if it needs none but the chip's own.
+static FailureOr<unsigned> inferWaveSize(gpu::GPUModuleOp module, Attribute old,
+                                         const Chip &chip) {
+  std::optional<unsigned> size;
+  for (Operation &op : module.getOps()) {
+    std::optional<unsigned> own =
+        getWaveSize(getLLVMAttribute(op, "target-cpu", "target_cpu"),
+                    getLLVMAttribute(op, "target-features", "target_features"));
+    if (own && own != size.value_or(*own))
+      return emitMixedWaveSizes(op.getLoc());
+    if (own && !chip.supportsWaveSize(*own))
+      return 0; // Retargeting refuses it, by name.
+    size = own ? own : size;
   }
-  int maxPreload = pick(&TargetOptions::maxPreload);
-  if (maxPreload < -1) {
-    emitError(loc) << "cannot preload " << maxPreload << " dwords";
-    return {};
+  if (!size)
+    size = getWaveSize(getStatedChip(old), "");
+  if (!size || size == chip.defaultWaveSize)
+    return 0;
+  if (chip.supportsWaveSize(*size))
+    return *size;
+
+  WalkResult result = module.walk([&](Operation *op) -> WalkResult {
+    if (!mayDependOnWaveSize(op))
+      return success();
+    return emitError(op->getLoc())
+           << "'" << op->getName() << "' may depend on the wave size " << *size
+           << " of " << getStatedChip(old) << ", which " << chip.processor
+           << " lacks; if it does not, give the option wave-size="
+           << chip.defaultWaveSize;
+  });
+  if (result.wasInterrupted())
+    return failure();
+  return 0;
+}
+
+/// Returns the code object version in the LLVM flags of `module`, or 0.
+static unsigned getStatedVersion(gpu::GPUModuleOp module) {
+  for (auto op : module.getOps<LLVM::ModuleFlagsOp>())
+    for (auto flag : op.getFlags().getAsRange<LLVM::ModuleFlagAttr>())
+      if (auto value = dyn_cast<IntegerAttr>(flag.getValue());
+          value && flag.getKey() == codeObjectVersionName)
+        return value.getValue().getLimitedValue(UINT_MAX) / 100;
+  return 0;
+}
+
+/// Libraries choose their code by the chip and the wave size as they are
+/// linked.
+static LogicalResult checkLinkedLibraries(gpu::GPUModuleOp module,
+                                          TargetAttr old, TargetAttr target) {
+  StringRef processor = old.getChipInfo().processor;
+  if (processor == target.getChipInfo().processor &&
+      old.getEffectiveWaveSize() == target.getEffectiveWaveSize())
+    return success();
+  for (auto bitcode : module.getOps<BitcodeOp>())
+    if (!bitcode.getBodies())
+      return emitError(bitcode.getLoc())
+             << "these libraries were linked for " << processor
+             << " with wave size " << old.getEffectiveWaveSize()
+             << "; for another target, compile from the source";
+  return success();
+}
+
+static LogicalResult attachTarget(gpu::GPUModuleOp module, Attribute old,
+                                  TargetOptions options) {
+  if (!old && !options.codeObjectVersion)
+    options.codeObjectVersion = getStatedVersion(module);
+  TargetAttr target = makeTarget(options, old, module.getLoc());
+  if (target && !target.getWaveSize()) {
+    FailureOr<unsigned> size = inferWaveSize(module, old, target.getChipInfo());
+    if (failed(size))
+      return failure();
+    options.waveSize = *size;
+    target = makeTarget(options, old, module.getLoc());
   }
-  unsigned version = pick(&TargetOptions::codeObjectVersion);
-  unsigned waveSize = pick(&TargetOptions::waveSize);
-  MLIRContext *context = loc.getContext();
-  context->loadDialect<KABIDialect>();
-  auto link =
-      llvm::map_to_vector(pick(&TargetOptions::link), [&](StringRef path) {
-        return StringAttr::get(context, path);
-      });
-  return TargetAttr::getChecked(
-      [&] { return emitError(loc); }, context,
-      StringRef(pick(&TargetOptions::chip)), *abi, version ? version : 6,
-      waveSize ? std::optional(waveSize) : std::nullopt,
-      maxPreload < 0 ? std::nullopt : std::optional<unsigned>(maxPreload),
-      pick(&TargetOptions::hostExtension), pick(&TargetOptions::allowRecursion),
-      StringRef(pick(&TargetOptions::features)),
-      StringRef(pick(&TargetOptions::deviceLibs)), ArrayRef(link));
+  auto oldOwn = dyn_cast_or_null<TargetAttr>(old);
+  if (!target ||
+      (oldOwn && failed(checkLinkedLibraries(module, oldOwn, target))))
+    return failure();
+
+  Builder builder(module);
+  module.setTargetsAttr(builder.getArrayAttr(target));
+  auto keepFlat = getKABIDialect(module).getKeepFlatAttrHelper();
+  if (options.keepFlat)
+    keepFlat.setAttr(module, builder.getUnitAttr());
+  else if (options.keepFlat.isGiven())
+    module->removeAttr(keepFlat.getName());
+  return success();
 }
 
 namespace {
 struct AttachTarget : kabi::impl::AttachTargetPassBase<AttachTarget> {
   using Base::Base;
+
+  /// Pairs each option of the pass with its member of `options`.
+  template <typename Visit>
+  void forEachOption(TargetOptions &options, Visit visit) {
+    visit(chip, options.chip);
+    visit(abi, options.abi);
+    visit(codeObjectVersion, options.codeObjectVersion);
+    visit(waveSize, options.waveSize);
+    visit(maxPreload, options.maxPreload);
+    visit(hostExtension, options.hostExtension);
+    visit(keepFlat, options.keepFlat);
+    visit(allowRecursion, options.allowRecursion);
+    visit(features, options.features);
+    visit(deviceLibs, options.deviceLibs);
+    visit(link, options.link);
+  }
 
   /// A host that loads only the passes has not called `registerDialects`.
   void getDependentDialects(DialectRegistry &registry) const override {
@@ -110,32 +169,31 @@ struct AttachTarget : kabi::impl::AttachTargetPassBase<AttachTarget> {
   }
 
   void runOnOperation() override {
-    TargetOptions options{chip,
-                          abi,
-                          codeObjectVersion,
-                          waveSize,
-                          maxPreload,
-                          hostExtension,
-                          keepFlat,
-                          allowRecursion,
-                          features,
-                          deviceLibs,
-                          llvm::to_vector(link)};
-    Builder builder(&getContext());
+    TargetOptions options;
+    forEachOption(options, llvm::makeVisitor(
+                               [](auto &option, auto &member) {
+                                 member = option.getValue();
+                               },
+                               [](ListOption<std::string> &option,
+                                  SmallVector<std::string> &member) {
+                                 llvm::append_range(member, option);
+                               }));
     for (auto module : getOperation().getOps<gpu::GPUModuleOp>()) {
       ArrayAttr old = module.getTargetsAttr();
       if (old &&
           (old.size() != 1 || !isa<TargetAttr, ROCDL::ROCDLTargetAttr>(old[0])))
         continue;
-      TargetAttr target =
-          makeTarget(options, old ? old[0] : Attribute(), module.getLoc());
-      if (!target)
+      if (failed(attachTarget(module, old ? old[0] : Attribute(), options)))
         return signalPassFailure();
-      module.setTargetsAttr(builder.getArrayAttr(target));
-      if (keepFlat)
-        getKABIDialect(module).getKeepFlatAttrHelper().setAttr(
-            module, builder.getUnitAttr());
     }
   }
 };
 } // namespace
+
+SmallVector<NamedOption> kabi::getNamedOptions(TargetOptions &options) {
+  SmallVector<NamedOption> named;
+  AttachTarget().forEachOption(options, [&](auto &option, auto &member) {
+    named.push_back({option.ArgStr, &member, option.HelpStr});
+  });
+  return named;
+}

@@ -227,6 +227,7 @@ LogicalResult TargetAttr::verify(EmitError emitError, StringRef chipName,
                                  std::optional<unsigned> maxPreload,
                                  bool hostExtension, bool allowRecursion,
                                  StringRef features, StringRef deviceLibs,
+                                 unsigned optLevel, MathFlags math,
                                  ArrayRef<StringAttr> link) {
   llvm::Expected<Chip> chip = Chip::parse(chipName);
   if (!chip)
@@ -240,6 +241,9 @@ LogicalResult TargetAttr::verify(EmitError emitError, StringRef chipName,
     return emitError() << chip->processor << " has no wave size " << *waveSize;
   if (llvm::Error error = verifyFeatures(features))
     return emitError() << toString(std::move(error));
+  if (optLevel > 3)
+    return emitError() << "optimisation level " << optLevel
+                       << " is not 0, 1, 2 or 3";
   if (hostExtension && abi != Abi::Pack)
     return emitError() << "host extension changes argument sizes, so it needs "
                        << "the 'pack' ABI, not '" << stringifyAbi(abi) << "'";
@@ -248,4 +252,16 @@ LogicalResult TargetAttr::verify(EmitError emitError, StringRef chipName,
 
 Chip TargetAttr::getChipInfo() const {
   return llvm::cantFail(Chip::parse(getChip()));
+}
+
+unsigned TargetAttr::getEffectiveWaveSize() const {
+  return getWaveSize().value_or(getChipInfo().defaultWaveSize);
+}
+
+std::string TargetAttr::getLLVMFeatures() const {
+  std::string all;
+  for (const std::string &part : {getChipInfo().features, getFeatures().str()})
+    if (!part.empty())
+      all += part + ",";
+  return all + "+wavefrontsize" + std::to_string(getEffectiveWaveSize());
 }

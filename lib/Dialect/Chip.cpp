@@ -9,6 +9,8 @@
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/TargetParser.h"
 
+#include <mutex>
+
 using namespace llvm;
 using namespace kabi;
 
@@ -32,18 +34,42 @@ static Error parseFeatures(StringRef text, unsigned supported, Chip &chip) {
   return Error::success();
 }
 
-static ArrayRef<SubtargetFeatureKV> getKnownFeatures() {
-  static const ArrayRef<SubtargetFeatureKV> features = [] {
+/// Making a subtarget takes too long to do it for each query.
+static const MCSubtargetInfo &getSubtarget(StringRef processor) {
+  static std::mutex mutex;
+  static StringMap<std::unique_ptr<MCSubtargetInfo>> subtargets;
+  std::lock_guard<std::mutex> lock(mutex);
+  if (subtargets.empty()) {
     LLVMInitializeAMDGPUTargetInfo();
     LLVMInitializeAMDGPUTargetMC();
+  }
+  std::unique_ptr<MCSubtargetInfo> &subtarget = subtargets[processor];
+  if (!subtarget) {
     Triple triple("amdgcn--");
     std::string error;
-    std::unique_ptr<MCSubtargetInfo> info(
-        TargetRegistry::lookupTarget(triple, error)
-            ->createMCSubtargetInfo(triple, "", ""));
-    return info->getAllProcessorFeatures();
-  }();
-  return features;
+    subtarget.reset(TargetRegistry::lookupTarget(triple, error)
+                        ->createMCSubtargetInfo(triple, processor, ""));
+  }
+  return *subtarget;
+}
+
+static const SubtargetFeatureKV *findFeature(StringRef name) {
+  static const ArrayRef<SubtargetFeatureKV> known =
+      getSubtarget("").getAllProcessorFeatures();
+  const auto *found = llvm::lower_bound(known, name);
+  return found != known.end() && name == found->Key ? found : nullptr;
+}
+
+bool Chip::hasFeature(StringRef name) const {
+  const SubtargetFeatureKV *feature = findFeature(name);
+  return feature && getSubtarget(processor).hasFeature(feature->Value);
+}
+
+std::optional<unsigned> Chip::getDefaultWaveSize(StringRef processor) {
+  AMDGPU::GPUKind kind = AMDGPU::parseArchAMDGCN(processor);
+  if (kind == AMDGPU::GK_NONE)
+    return std::nullopt;
+  return AMDGPU::getArchAttrAMDGCN(kind) & AMDGPU::FEATURE_WAVE32 ? 32 : 64;
 }
 
 Error kabi::verifyFeatures(StringRef features) {
@@ -57,9 +83,7 @@ Error kabi::verifyFeatures(StringRef features) {
     if (name.starts_with("wavefrontsize"))
       return createStringError(
           "the wave size has a setting of its own, and is not a feature");
-    if (none_of(getKnownFeatures(), [&](const SubtargetFeatureKV &known) {
-          return name == known.Key;
-        }))
+    if (!findFeature(name))
       return createStringError("unknown feature '" + feature + "'");
   }
   return Error::success();
@@ -77,18 +101,17 @@ Expected<Chip> Chip::parse(StringRef targetId) {
     return createStringError("chip '" + name +
                              "' is not supported; kabi needs gfx900 or later");
 
-  bool isGfx90a = kind == AMDGPU::GK_GFX90A;
-  bool isGfx94x = isa.Major == 9 && isa.Minor >= 4;
   bool isGfx125x = isa.Major == 12 && isa.Minor == 5;
   Chip chip;
   chip.processor = AMDGPU::getArchNameAMDGCN(kind);
   chip.isaVersion = isa.Major * 1000 + isa.Minor * 100 + isa.Stepping;
-  chip.defaultWaveSize = isa.Major >= 10 ? 32 : 64;
-  chip.hasBothWaveSizes = isa.Major >= 10 && !isGfx125x;
+  chip.defaultWaveSize = *getDefaultWaveSize(name);
+  chip.hasBothWaveSizes = chip.defaultWaveSize == 32 && !isGfx125x;
   chip.isGeneric = chip.processor.ends_with("generic");
-  chip.hasArchitectedScratch = isGfx94x || isa.Major >= 11;
+  chip.hasArchitectedScratch = chip.hasFeature("architected-flat-scratch");
   // gfx1250 has 32, but LLVM 22 stores a count of 32 as 0.
-  chip.preloadableUserSgprs = isGfx125x ? 31 : isGfx90a || isGfx94x ? 16 : 0;
+  if (chip.hasFeature("kernarg-preload"))
+    chip.preloadableUserSgprs = isGfx125x ? 31 : 16;
   if (targetId.contains(':'))
     if (Error error =
             parseFeatures(features, AMDGPU::getArchAttrAMDGCN(kind), chip))

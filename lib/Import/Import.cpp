@@ -15,6 +15,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace mlir;
 using namespace kabi;
@@ -50,6 +51,7 @@ private:
   /// Returns the place of a function that refers to `value`.
   Location getUserLoc(const llvm::Value &value) const;
   LogicalResult verify(const llvm::Module &module) const;
+  LogicalResult resolveKernelAliases(llvm::Module &module);
   LogicalResult survey(llvm::Module &module);
   LogicalResult importAll(llvm::Module &module);
   LogicalResult optimize(llvm::Module &module);
@@ -66,6 +68,8 @@ private:
   llvm::StringMap<LocationAttr> locations;
   /// The code object version whose offsets the input uses.
   unsigned sourceVersion = 0;
+  /// Whether the module is no longer what the input holds.
+  bool isChanged = false;
   llvm::StringMap<size_t> kernelPositions;
   SmallVector<ImportedUnit, 0> units;
 };
@@ -137,6 +141,42 @@ static LogicalResult verifyGroupSizes(const llvm::Function &kernel,
   return success();
 }
 
+/// A launcher finds a kernel by its descriptor and its metadata, and an alias
+/// has neither. So each exported alias becomes a kernel of its own.
+LogicalResult Importer::resolveKernelAliases(llvm::Module &module) {
+  if (module.alias_empty())
+    return success();
+  if (failed(verify(module)))
+    return failure();
+  llvm::SmallSetVector<llvm::Function *, 4> exportedByAlias;
+  for (llvm::GlobalAlias &alias :
+       llvm::make_early_inc_range(module.aliases())) {
+    auto *kernel =
+        dyn_cast<llvm::Function>(alias.stripPointerCastsAndAliases());
+    if (!kernel || !isKernel(*kernel))
+      continue;
+    if (!alias.hasLocalLinkage()) {
+      Location loc = getLoc(kernel->getName());
+      locations[alias.getName()] = loc;
+      exportedByAlias.insert(kernel);
+      llvm::ValueToValueMapTy copies;
+      kernel = llvm::CloneFunction(kernel, copies);
+      kernel->takeName(&alias);
+      kernel->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    }
+    alias.replaceAllUsesWith(
+        llvm::ConstantExpr::getPointerCast(kernel, alias.getType()));
+    alias.eraseFromParent();
+    isChanged = true;
+  }
+  for (llvm::Function *kernel : exportedByAlias) {
+    kernel->removeDeadConstantUsers();
+    if (kernel->hasLocalLinkage() && kernel->use_empty())
+      kernel->eraseFromParent();
+  }
+  return success();
+}
+
 /// Refuses what cannot be compiled before any time is spent on it, and lets the
 /// input fill in what the target leaves open.
 LogicalResult Importer::survey(llvm::Module &module) {
@@ -144,7 +184,6 @@ LogicalResult Importer::survey(llvm::Module &module) {
     return failure();
 
   TypeImporter types(context);
-  std::optional<unsigned> waveSize = target.getWaveSize();
   for (llvm::Function &function : module) {
     if (!isKernel(function))
       continue;
@@ -155,14 +194,26 @@ LogicalResult Importer::survey(llvm::Module &module) {
         failed(verifyGroupSizes(function, loc)))
       return failure();
     kernelPositions.try_emplace(function.getName(), kernelPositions.size());
-    if (!waveSize && target.getChipInfo().supportsWaveSize(
-                         getWaveSize(function).value_or(0)))
-      waveSize = getWaveSize(function);
   }
 
   if (kernelPositions.empty())
     return emitError(fileLoc, "the input has no kernel for an AMD GPU: no "
                               "function is defined as amdgpu_kernel");
+
+  std::optional<unsigned> waveSize = target.getWaveSize();
+  for (llvm::Function &function : module) {
+    std::optional<unsigned> own = getWaveSize(function);
+    // Retargeting refuses a size that the chip lacks.
+    if (target.getWaveSize() || function.isDeclaration() || !own ||
+        !target.getChipInfo().supportsWaveSize(*own))
+      continue;
+    if (own != waveSize.value_or(*own))
+      return emitMixedWaveSizes(getLoc(function.getName()));
+    waveSize = own;
+  }
+  // Only a size that is named may override a function's own.
+  if (!target.getWaveSize() && waveSize == target.getEffectiveWaveSize())
+    waveSize.reset();
 
   sourceVersion =
       getCodeObjectVersion(module).value_or(target.getCodeObjectVersion());
@@ -173,7 +224,7 @@ LogicalResult Importer::survey(llvm::Module &module) {
                                     : target.getCodeObjectVersion(),
       waveSize, target.getMaxPreload(), target.getHostExtension(),
       target.getAllowRecursion(), target.getFeatures(), target.getDeviceLibs(),
-      target.getLink());
+      target.getOptLevel(), target.getMath(), target.getLink());
   return success(bool(target));
 }
 
@@ -206,7 +257,9 @@ LogicalResult Importer::optimize(llvm::Module &module) {
   if (module.getFunction("printf"))
     backend.runPasses(module, "amdgpu-printf-runtime-binding");
   if (failed(linkDeviceLibs(module, target, fileLoc)) ||
-      failed(retarget(module, target, fileLoc)))
+      failed(retarget(module, target, [&](const llvm::Value &function) {
+        return getLoc(function.getName());
+      })))
     return failure();
   if (!module.getNamedMetadata(optimizedName))
     backend.optimize(module);
@@ -248,7 +301,7 @@ LogicalResult Importer::importUnit(llvm::Module &module, size_t index) {
 }
 
 LogicalResult Importer::importAll(llvm::Module &module) {
-  if (failed(survey(module)))
+  if (failed(resolveKernelAliases(module)) || failed(survey(module)))
     return failure();
   ModuleSplit split(module);
   if (const llvm::GlobalValue *function = split.findRecursion();
@@ -261,12 +314,12 @@ LogicalResult Importer::importAll(llvm::Module &module) {
 
   // LLVM contexts are not thread-safe, so each unit reads the input for itself.
   std::string written;
-  if (!isBitcode()) {
+  if (!isBitcode() || isChanged) {
     if (failed(verify(module)))
       return failure();
     written = writeBitcode(module);
   }
-  StringRef bitcode = isBitcode() ? input.getBuffer() : StringRef(written);
+  StringRef bitcode = written.empty() ? input.getBuffer() : StringRef(written);
   return forEachUnit(
       context, units.size(), "optimising", options.progress, [&](size_t i) {
         return withLLVMContext(

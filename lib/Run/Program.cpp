@@ -36,8 +36,7 @@ FailureOr<Program> Program::create(llvm::MemoryBufferRef source,
   Program program;
   program.plan = std::move(*handle);
   TargetAttr target = getTarget(lowered.front());
-  program.waveSize =
-      target.getWaveSize().value_or(target.getChipInfo().defaultWaveSize);
+  program.waveSize = target.getEffectiveWaveSize();
   llvm::raw_string_ostream(program.target) << target;
   program.source = llvm::MemoryBuffer::getMemBufferCopy(
       source.getBuffer(), source.getBufferIdentifier());
@@ -104,15 +103,17 @@ Error Program::runSource(const Call &call, exec::DeviceMemory &memory) {
   if (!modules)
     return modules.takeError();
   for (const std::unique_ptr<llvm::Module> &module : *modules) {
-    const llvm::Function *function = module->getFunction(call.kernel);
+    const llvm::GlobalValue *named = module->getNamedValue(call.kernel);
+    const auto *function = dyn_cast_or_null<llvm::Function>(
+        named ? named->getAliaseeObject() : nullptr);
     if (!function || !isKernel(*function))
       continue;
     Expected<std::vector<uint8_t>> segment = exec::buildStockKernarg(
-        *module, call.kernel, call.arguments, call.launch, call.fields);
+        *module, function->getName(), call.arguments, call.launch, call.fields);
     if (!segment)
       return segment.takeError();
-    return runSymbol(*module, call.kernel, untouchedKernels, call.launch,
-                     *segment, memory);
+    return runSymbol(*module, function->getName(), untouchedKernels,
+                     call.launch, *segment, memory);
   }
   return createStringError("the source has no kernel '" + call.kernel + "'");
 }

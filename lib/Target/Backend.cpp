@@ -16,7 +16,7 @@
 using namespace llvm;
 using namespace kabi;
 
-Backend::Backend(TargetAttr target) {
+Backend::Backend(TargetAttr target) : optLevel(target.getOptLevel()) {
   static std::once_flag once;
   std::call_once(once, [] {
     LLVMInitializeAMDGPUTargetInfo();
@@ -27,12 +27,18 @@ Backend::Backend(TargetAttr target) {
   });
   Triple triple(targetTriple);
   std::string error;
-  Chip chip = target.getChipInfo();
+  // The code generator's level 0 is one whose output kabi's tests cannot check.
+  CodeGenOptLevel level = *CodeGenOpt::getLevel(std::max(optLevel, 1U));
+  // The kernel that runs constructors finds them only in .init_array.
+  TargetOptions options;
+  options.UseInitArray = true;
+  // The machine's features are those of module assembly, and of the kernels
+  // that the backend adds to run constructors.
   machine.reset(TargetRegistry::lookupTarget(triple, error)
-                    ->createTargetMachine(triple, chip.processor, chip.features,
-                                          TargetOptions(), Reloc::PIC_,
-                                          std::nullopt,
-                                          CodeGenOptLevel::Aggressive));
+                    ->createTargetMachine(triple,
+                                          target.getChipInfo().processor,
+                                          target.getLLVMFeatures(), options,
+                                          Reloc::PIC_, std::nullopt, level));
 }
 
 Backend::~Backend() = default;
@@ -80,10 +86,13 @@ runPipeline(Module &module, TargetMachine &machine, bool hasMovedHiddenFields,
 }
 
 void Backend::optimize(Module &module, bool hasMovedHiddenFields) {
+  const OptimizationLevel levels[] = {
+      OptimizationLevel::O0, OptimizationLevel::O1, OptimizationLevel::O2,
+      OptimizationLevel::O3};
   runPipeline(module, *machine, hasMovedHiddenFields,
-              [](PassBuilder &builder, ModulePassManager &passes) {
-                passes = builder.buildPerModuleDefaultPipeline(
-                    OptimizationLevel::O3);
+              [&](PassBuilder &builder, ModulePassManager &passes) {
+                passes =
+                    builder.buildPerModuleDefaultPipeline(levels[optLevel]);
               });
 }
 

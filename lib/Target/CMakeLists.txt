@@ -13,6 +13,7 @@ kabi_add_mlir_library(KABITarget
   Notes.cpp
   Partition.cpp
   PrivateAddresses.cpp
+  Retarget.cpp
   Serialize.cpp
   Splice.cpp
   Translate.cpp

@@ -4,10 +4,10 @@
 
 #include "LibraryFiles.h"
 #include "kabi/Dialect/TypeLayout.h"
-#include "kabi/Target/Backend.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"
@@ -41,9 +41,8 @@ mlir::InFlightDiagnostic kabi::emitUndefinedFunction(mlir::Location loc,
   return error;
 }
 
-LogicalResult
-kabi::checkDefined(const Module &module, TargetAttr target,
-                   function_ref<mlir::Location(const Value &)> locate) {
+LogicalResult kabi::checkDefined(const Module &module, TargetAttr target,
+                                 Locator locate) {
   for (const Function &function : module) {
     if (!function.isDeclaration() || function.getIntrinsicID() ||
         function.use_empty() || function.hasExternalWeakLinkage())
@@ -81,6 +80,40 @@ static void shareVariables(Module &library, StringRef libraryId) {
   }
 }
 
+/// A library may be linked many times, yet its constructors and destructors
+/// must run once. LLVM's linker and lld both keep one list for each key.
+static void keyConstructors(Module &library, StringRef libraryId) {
+  for (StringRef name : {"llvm.global_ctors", "llvm.global_dtors"}) {
+    GlobalVariable *list = library.getNamedGlobal(name);
+    if (!list || !list->hasInitializer() ||
+        !isa<ConstantArray>(list->getInitializer()))
+      continue;
+    Type *byte = Type::getInt8Ty(library.getContext());
+    auto *key = new GlobalVariable(
+        library, byte, /*isConstant=*/true, GlobalValue::LinkOnceODRLinkage,
+        Constant::getNullValue(byte), libraryId + "." + name, nullptr,
+        GlobalValue::NotThreadLocal, GlobalSpace);
+    auto *array = cast<ConstantArray>(list->getInitializer());
+    auto entries =
+        map_to_vector(array->operands(), [&](Value *operand) -> Constant * {
+          auto *entry = dyn_cast<ConstantStruct>(operand);
+          if (!entry || !entry->getOperand(2)->isNullValue())
+            return cast<Constant>(operand);
+          return ConstantStruct::get(entry->getType(), entry->getOperand(0),
+                                     entry->getOperand(1),
+                                     ConstantExpr::getPointerCast(
+                                         key, entry->getOperand(2)->getType()));
+        });
+    list->setInitializer(ConstantArray::get(array->getType(), entries));
+  }
+}
+
+static unsigned countBlockReads(Module &module) {
+  Function *intrinsic = Intrinsic::getDeclarationIfExists(
+      &module, Intrinsic::amdgcn_implicitarg_ptr);
+  return intrinsic ? intrinsic->getNumUses() : 0;
+}
+
 static LogicalResult linkFile(Module &module, FailureOr<LibraryFile> file,
                               mlir::Location loc) {
   if (failed(file) || !*file)
@@ -96,39 +129,72 @@ static LogicalResult linkFile(Module &module, FailureOr<LibraryFile> file,
   if (!triple.empty() && !triple.isAMDGCN())
     return mlir::emitError(fileLoc) << "the library is for " << triple.str();
   library->setTargetTriple(module.getTargetTriple());
-  setCodeObjectVersion(*library, *getCodeObjectVersion(module));
+  unsigned version = *getCodeObjectVersion(module);
+  unsigned libraryVersion = getCodeObjectVersion(*library).value_or(version);
+  setCodeObjectVersion(*library, version);
   // The library is written in OpenCL, which the kernels need not be.
   for (StringRef name : {"opencl.ocl.version", "llvm.ident"})
     if (NamedMDNode *node = library->getNamedMetadata(name))
       library->eraseNamedMetadata(node);
 
-  shareVariables(*library, "library" + utohexstr(xxh3_64bits(bytes)));
-  return failure(
-      Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded));
+  std::string id = "library" + utohexstr(xxh3_64bits(bytes));
+  keyConstructors(*library, id);
+  shareVariables(*library, id);
+  unsigned numBlockReads = countBlockReads(module);
+  if (Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded))
+    return failure();
+  if ((libraryVersion < 5) != (version < 5) &&
+      countBlockReads(module) > numBlockReads)
+    return mlir::emitError(loc)
+           << "the library " << fileLoc.getFilename().getValue()
+           << " addresses the implicit block of code object v" << libraryVersion
+           << ", which v" << version << " lays out otherwise";
+  return success();
 }
 
 /// The libraries ask how they are compiled through constants. ROCm has a file
 /// for each value, which would take longer to link.
 static void defineControlConstants(Module &module, TargetAttr target) {
-  Chip chip = target.getChipInfo();
-  unsigned waveSize = target.getWaveSize().value_or(chip.defaultWaveSize);
-  const std::pair<StringRef, unsigned> constants[] = {
-      {"__oclc_ABI_version", 100 * *getCodeObjectVersion(module)},
-      {"__oclc_ISA_version", chip.isaVersion},
-      {"__oclc_correctly_rounded_sqrt32", 1},
-      {"__oclc_daz_opt", 0},
-      {"__oclc_finite_only_opt", 0},
-      {"__oclc_unsafe_math_opt", 0},
-      {"__oclc_wavefrontsize64", waveSize == 64},
-      {"__oclc_wavefrontsize_log2", Log2_32(waveSize)}};
-  for (auto [name, value] : constants) {
+  auto define = [&](StringRef name, unsigned value, bool overrides) {
     GlobalVariable *global = module.getNamedGlobal(name);
-    if (!global || !global->isDeclaration() ||
-        !global->getValueType()->isIntegerTy())
-      continue;
+    if (!global || !global->getValueType()->isIntegerTy() ||
+        !(overrides || global->isDeclaration()))
+      return;
     global->setInitializer(ConstantInt::get(global->getValueType(), value));
     global->setConstant(true);
     global->setLinkage(GlobalValue::InternalLinkage);
+    global->setComdat(nullptr);
+  };
+  // The input may have made these choices itself.
+  auto has = [&](MathFlags flag) {
+    return bitEnumContainsAny(target.getMath(), flag);
+  };
+  define("__oclc_ABI_version", 100 * *getCodeObjectVersion(module), false);
+  define("__oclc_correctly_rounded_sqrt32", !has(MathFlags::UnsafeSqrt), false);
+  define("__oclc_daz_opt", has(MathFlags::Daz), false);
+  define("__oclc_finite_only_opt", has(MathFlags::FiniteOnly), false);
+  define("__oclc_unsafe_math_opt", has(MathFlags::UnsafeMath), false);
+  // These describe the machine, also to IR that was made for another.
+  unsigned waveSize = target.getEffectiveWaveSize();
+  define("__oclc_ISA_version", target.getChipInfo().isaVersion, true);
+  define("__oclc_wavefrontsize64", waveSize == 64, true);
+  define("__oclc_wavefrontsize_log2", Log2_32(waveSize), true);
+}
+
+/// The library takes any chip that it does not list to have instructions for
+/// dot products. On one that lacks them, it must run its code for gfx900.
+static void avoidMissingDotProducts(Module &module, const Chip &chip) {
+  GlobalVariable *isa = module.getNamedGlobal("__oclc_ISA_version");
+  if (!isa)
+    return;
+  for (User *user : isa->users()) {
+    auto *load = dyn_cast<LoadInst>(user);
+    if (!load || !load->getType()->isIntegerTy(32))
+      continue;
+    StringRef name = load->getFunction()->getName();
+    if (name.consume_front("__ockl_") && name.substr(1).starts_with("dot") &&
+        !chip.hasFeature(name == "fdot2" ? "dot10-insts" : "dot7-insts"))
+      load->replaceAllUsesWith(ConstantInt::get(load->getType(), 9000));
   }
 }
 
@@ -158,5 +224,6 @@ LogicalResult kabi::linkDeviceLibs(Module &module, TargetAttr target,
         return failure();
   }
   defineControlConstants(module, target);
+  avoidMissingDotProducts(module, target.getChipInfo());
   return success();
 }

@@ -71,7 +71,9 @@ static LogicalResult resolve(gpu::GPUModuleOp module,
     definition->setLinkage(llvm::GlobalValue::ExternalLinkage);
   }
   // Which fields a function reads shows only once the control constants fold.
-  if (library.getFunction(*getIntrinsicName(Implicit::BlockPtr)))
+  // At level 0 nothing else would remove the code for other chips.
+  if (target.getOptLevel() == 0 ||
+      library.getFunction(*getIntrinsicName(Implicit::BlockPtr)))
     Backend(target).runPasses(
         library,
         "function(sroa,instsimplify,simplifycfg,instsimplify),globaldce");

@@ -5,6 +5,7 @@
 #include "kabi/Target/Passes.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/IR/Threading.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace kabi {
 #define GEN_PASS_DEF_SERIALIZEPASS
@@ -18,8 +19,13 @@ gpu::ObjectAttr kabi::getObjectAttr(TargetAttr target, StringRef bytes,
                                     gpu::CompilationTarget format) {
   MLIRContext *context = target.getContext();
   Chip chip = target.getChipInfo();
+  SmallVector<StringRef> features = {chip.features, target.getFeatures()};
+  if (target.getEffectiveWaveSize() != chip.defaultWaveSize)
+    features.push_back("+wavefrontsize64");
+  llvm::erase(features, "");
   auto stockTarget = ROCDL::ROCDLTargetAttr::get(
-      context, /*optLevel=*/3, targetTriple, chip.processor, chip.features,
+      context, target.getOptLevel(), targetTriple, chip.processor,
+      llvm::join(features, ","),
       std::to_string(100 * target.getCodeObjectVersion()));
   return gpu::ObjectAttr::get(context, stockTarget, format,
                               StringAttr::get(context, bytes),

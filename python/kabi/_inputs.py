@@ -23,7 +23,7 @@ Source = str | bytes | bytearray | memoryview | os.PathLike[str] | MlirObject
 
 
 class Options(TypedDict, total=False):
-    """The flags of kabi-compile. None stands for the default."""
+    """The flags of kabi-compile. None leaves an option to the input."""
 
     chip: str | None
     abi: str | None

@@ -72,3 +72,8 @@ module attributes {test.a = #kabi.target<chip = "gfx942", features = "cumode">} 
 
 // expected-error @below {{the wave size has a setting of its own}}
 module attributes {test.a = #kabi.target<chip = "gfx1100", features = "+wavefrontsize64">} {}
+
+// -----
+
+// expected-error @below {{optimisation level 4 is not 0, 1, 2 or 3}}
+module attributes {test.a = #kabi.target<chip = "gfx942", opt_level = 4>} {}

@@ -1,6 +1,7 @@
 ; Offsets mean what the input's version says, whichever version is asked for.
 ; RUN: kabi-compile %s --chip=gfx942 --emit=kabi | FileCheck %s --check-prefix=V4
 ; RUN: kabi-compile %s --chip=gfx942 --emit=kabi --code-object-version=6 | FileCheck %s --check-prefix=V6
+; RUN: mlir-translate --import-llvm %s | kabi-compile - --chip=gfx942 --emit=kabi | FileCheck %s --check-prefix=V4
 ; RUN: not kabi-compile %s --chip=gfx1250 -o %t 2>&1 | FileCheck %s --check-prefix=WAVE
 ; RUN: kabi-compile %s --chip=gfx1100 -o %t
 ; RUN: llvm-readelf --notes %t | FileCheck %s --check-prefix=KEPT

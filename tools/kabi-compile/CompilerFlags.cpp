@@ -20,41 +20,28 @@ int kabi::reportError(const Twine &message) {
 
 /// Values arrive by callback, because lld resets each flag's own storage.
 template <typename T>
-void CompilerFlags::add(StringRef name, T &storage, StringRef help) {
-  options.push_back(std::make_unique<cl::opt<T>>(
-      name, cl::desc(help), cl::cat(category),
-      cl::callback([&storage](const T &value) { storage = value; })));
+void CompilerFlags::add(StringRef name, T *storage, StringRef help) {
+  constexpr bool isList = std::is_same_v<T, SmallVectorImpl<std::string>>;
+  using Value = std::conditional_t<isList, std::string, T>;
+  using Flag = std::conditional_t<isList, cl::list<Value>, cl::opt<Value>>;
+  options.push_back(
+      std::make_unique<Flag>(name, cl::desc(help), cl::cat(category),
+                             cl::callback([storage](const Value &value) {
+                               if constexpr (isList)
+                                 storage->push_back(value);
+                               else
+                                 *storage = value;
+                             })));
 }
 
 CompilerFlags::CompilerFlags() {
-  add("chip", target.chip,
-      "Processor and target features, as in gfx942 or gfx90a:xnack-");
-  add("abi", target.abi,
-      "What may change: preserve (the default), reorder or pack");
-  add("code-object-version", target.codeObjectVersion,
-      "4, 5 or 6; by default the input's, or else 6");
-  add("wave-size", target.waveSize,
-      "32 or 64; by default the input's, or else the chip's");
-  add("max-preload", target.maxPreload,
-      "Most dwords to preload in any kernel; 0 turns preloading off");
-  add("host-extension", target.hostExtension,
-      "In pack, let the host widen i1, i8 and i16 arguments to 4 bytes");
-  add("keep-flat", target.keepFlat,
-      "Do not promote pointers that are loaded from memory");
-  add("allow-recursion", target.allowRecursion,
-      "Accept recursion, for which the launcher must size the stack");
-  add("features", target.features,
-      "Further LLVM target features, as in +cumode");
-  add("device-libs", target.deviceLibs, "Folder of the ROCm device libraries");
-  add("threads", threads,
+  for (const NamedOption &option : getNamedOptions(target))
+    std::visit([&](auto *storage) { add(option.name, storage, option.help); },
+               option.storage);
+  add("threads", &threads,
       "Threads to compile with; by default one for each core");
-  add("remarks", remarks, "Say where a rewrite declines, and why");
-  add("timing", timing, "Print how long each stage takes");
-  options.push_back(std::make_unique<cl::list<std::string>>(
-      "link", cl::desc("Bitcode file in which to look for undefined functions"),
-      cl::cat(category), cl::callback([this](const std::string &path) {
-        target.link.push_back(path);
-      })));
+  add("remarks", &remarks, "Say where a rewrite declines, and why");
+  add("timing", &timing, "Print how long each stage takes");
   options.push_back(std::make_unique<cl::opt<std::string>>(
       cl::Positional, cl::Required, cl::desc("<input .mlir, .ll or .bc, or ->"),
       cl::cat(category),

@@ -27,7 +27,7 @@ struct CompilerFlags {
 
 private:
   template <typename T>
-  void add(llvm::StringRef name, T &storage, llvm::StringRef help);
+  void add(llvm::StringRef name, T *storage, llvm::StringRef help);
 
   std::vector<std::unique_ptr<llvm::cl::Option>> options;
 };

@@ -10,7 +10,12 @@ def AttachTargetPass : Pass<"kabi-attach-target", "::mlir::ModuleOp"> {
   let description = [{
     Gives a `#kabi.target` to each `gpu.module` that has no target, or whose only
     target is a `#rocdl.target` or a `#kabi.target`. Options that are given
-    override what that target says. Modules for other targets are left alone.
+    override what that target says, also with `false` or an empty string. Modules
+    for other targets are left alone.
+
+    A module keeps the wave size that its target or its functions state, or that
+    their chip implies, unless `wave-size` is given. If the new chip lacks an
+    implied size, the module must have no operation that may depend on it.
 
     `kabi-lower-to-hsaco`, `kabi-compile` and the other front ends take these
     same options.
@@ -24,17 +29,17 @@ def AttachTargetPass : Pass<"kabi-attach-target", "::mlir::ModuleOp"> {
            "4, 5 or 6; by default the input's, or else 6">,
     Option<"waveSize", "wave-size", "unsigned", "0",
            "32 or 64; by default the input's, or else the chip's">,
-    Option<"maxPreload", "max-preload", "int", "-1",
-           "Most dwords to preload in any kernel; 0 turns preloading off">,
-    Option<"hostExtension", "host-extension", "bool", "false",
+    Option<"maxPreload", "max-preload", "::kabi::Given<int>", "",
+           "Most dwords to preload in any kernel; 0 for none, -1 for no limit">,
+    Option<"hostExtension", "host-extension", "::kabi::Given<bool>", "",
            "In pack, let the host widen i1, i8 and i16 arguments to 4 bytes">,
-    Option<"keepFlat", "keep-flat", "bool", "false",
+    Option<"keepFlat", "keep-flat", "::kabi::Given<bool>", "",
            "Do not promote pointers that are loaded from memory">,
-    Option<"allowRecursion", "allow-recursion", "bool", "false",
+    Option<"allowRecursion", "allow-recursion", "::kabi::Given<bool>", "",
            "Accept recursion, for which the launcher must size the stack">,
-    Option<"features", "features", "std::string", "",
+    Option<"features", "features", "::kabi::Given<std::string>", "",
            "Further LLVM target features, as in +cumode">,
-    Option<"deviceLibs", "device-libs", "std::string", "",
+    Option<"deviceLibs", "device-libs", "::kabi::Given<std::string>", "",
            "Folder of the ROCm device libraries">,
     ListOption<"link", "link", "std::string",
                "Bitcode files in which to look for undefined functions">

@@ -3,19 +3,34 @@
 #ifndef KABI_COMPILER_PIPELINE_H
 #define KABI_COMPILER_PIPELINE_H
 
+#include "kabi/Compiler/Given.h"
 #include "kabi/Dialect/KABIOps.h"
 #include "mlir/Pass/Pass.h"
+
+#include <variant>
 
 namespace kabi {
 
 #define GEN_PASS_DECL
 #include "kabi/Compiler/Passes.h.inc"
 
-/// What to compile for. Members that keep their defaults are left to the input.
+/// What to compile for. Members that are not set are left to the input.
 using TargetOptions = AttachTargetPassOptions;
 
-/// Returns the target that `options` make of `base`, which is a `#kabi.target`,
-/// a
+/// An option of a front end, and the variable that it sets.
+struct NamedOption {
+  llvm::StringRef name;
+  std::variant<bool *, int *, unsigned *, uint64_t *, std::string *,
+               Given<bool> *, Given<int> *, Given<std::string> *,
+               llvm::SmallVectorImpl<std::string> *>
+      storage;
+  llvm::StringRef help = {};
+};
+
+/// Lists the members of `options`, as `kabi-attach-target` names them.
+llvm::SmallVector<NamedOption> getNamedOptions(TargetOptions &options);
+
+/// Returns the target that `options` make of `base`: a `#kabi.target`, a
 /// `#rocdl.target` or null. Returns null after a diagnostic at `loc`.
 TargetAttr makeTarget(const TargetOptions &options, mlir::Attribute base,
                       mlir::Location loc);

@@ -14,6 +14,11 @@ namespace kabi {
 /// A processor and its target features, as in "gfx942:sramecc+:xnack-".
 struct Chip {
   static llvm::Expected<Chip> parse(llvm::StringRef targetId);
+  /// Knows all of LLVM's processors, also those that kabi does not support.
+  static std::optional<unsigned> getDefaultWaveSize(llvm::StringRef processor);
+
+  /// Whether the processor has one of LLVM's features, such as "dot7-insts".
+  bool hasFeature(llvm::StringRef name) const;
 
   bool supportsWaveSize(unsigned size) const {
     return size == defaultWaveSize || (size == 64 && hasBothWaveSizes);

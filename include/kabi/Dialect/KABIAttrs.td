@@ -212,10 +212,16 @@ def KABI_TargetAttr : KABI_Attr<"Target", "target"> {
     gpu.module @kernels [#kabi.target<chip = "gfx942:xnack-", abi = pack>] {}
     ```
 
+    `math` has the flags of `#rocdl.target`, as in `math = daz|finite_only`. With
+    `daz`, functions that choose no denormal mode flush `f32` denormals. The others
+    select code in the device libraries: `finite_only` ignores infinities and NaN,
+    and `unsafe_math` and `unsafe_sqrt` give up accuracy.
+
     Constraints:
     - `chip` is gfx900 or later, with only the target features that it has.
     - The chip supports `wave_size`.
     - `code_object_version` is 4, 5 or 6.
+    - `opt_level` is at most 3.
     - `host_extension` needs `abi = pack`.
     - `features` are known to LLVM, each has a `+` or `-`, and none is a wave
       size.
@@ -235,17 +241,26 @@ def KABI_TargetAttr : KABI_Attr<"Target", "target"> {
     StringRefParameter<"further LLVM features", "\"\"">:$features,
     StringRefParameter<"folder of the ROCm device libraries",
                        "\"\"">:$device_libs,
+    DefaultValuedParameter<"unsigned", "3", "LLVM's optimisation level">:$opt_level,
+    DefaultValuedParameter<"MathFlags", "MathFlags::None",
+                           "what floating-point code may assume">:$math,
     OptionalArrayRefParameter<"::mlir::StringAttr",
                               "further bitcode files to link">:$link
   );
   let assemblyFormat = [{
     `<` struct($chip, $abi, $code_object_version, $wave_size, $max_preload,
-               $host_extension, $allow_recursion, $features, $device_libs)
+               $host_extension, $allow_recursion, $features, $device_libs,
+               $opt_level, $math)
         (`link` `[` $link^ `]`)? `>`
   }];
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
     Chip getChipInfo() const;
+    /// Returns `wave_size`, or else the chip's own.
+    unsigned getEffectiveWaveSize() const;
+    /// Returns the chip's settings, `features` and the wave size, as LLVM's
+    /// `target-features`.
+    std::string getLLVMFeatures() const;
   }];
 }
 

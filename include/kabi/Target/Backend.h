@@ -43,20 +43,33 @@ inline constexpr llvm::StringLiteral optimizedName = "kabi.optimized";
 /// Named metadata that asks for the code generator of `-fp-contract=fast`.
 inline constexpr llvm::StringLiteral fpFusionName = "kabi.fp_fusion";
 
+/// The module flag that holds 100 times the code object version.
+inline constexpr llvm::StringLiteral codeObjectVersionName =
+    "amdhsa_code_object_version";
+
 bool isKernel(const llvm::Function &function);
 
 /// The code object version that `module` says it was written for, if it says.
 std::optional<unsigned> getCodeObjectVersion(const llvm::Module &module);
 void setCodeObjectVersion(llvm::Module &module, unsigned version);
 
-/// The wave size that `function` says it was written for, if it says.
+/// The wave size that code was written for, if its features state one or its
+/// processor implies one.
+std::optional<unsigned> getWaveSize(llvm::StringRef processor,
+                                    llvm::StringRef features);
 std::optional<unsigned> getWaveSize(const llvm::Function &function);
 
-/// Gives the functions of `module` the processor and features of `target`, and
-/// makes all but the kernels internal. Fails for code that depends on another
-/// wave size.
+/// Reports a function whose wave size is not that of the rest of its module.
+llvm::LogicalResult emitMixedWaveSizes(mlir::Location loc);
+
+/// Gives the place at which to report a fault of a function or a variable.
+using Locator = llvm::function_ref<mlir::Location(const llvm::Value &)>;
+
+/// Gives the functions of `module` the processor, features and denormal mode of
+/// `target`, and makes all but the kernels internal. Fails for code that may
+/// depend on another wave size.
 llvm::LogicalResult retarget(llvm::Module &module, TargetAttr target,
-                             mlir::Location loc);
+                             Locator locate);
 
 /// One thread's optimiser and code generator.
 class Backend {
@@ -64,8 +77,8 @@ public:
   explicit Backend(TargetAttr target);
   ~Backend();
 
-  /// Runs the pipeline of `clang -O3`. If hidden fields have left their stock
-  /// offsets, the pass that knows them by offset is left out.
+  /// Runs clang's pipeline for the target's level. If hidden fields have left
+  /// their stock offsets, the pass that knows them by offset is left out.
   void optimize(llvm::Module &module, bool hasMovedHiddenFields = false);
 
   /// Runs a pipeline given as text, as `opt -passes=` does.
@@ -75,6 +88,7 @@ public:
   std::string emitAssembly(llvm::Module &module);
 
 private:
+  unsigned optLevel;
   std::unique_ptr<llvm::TargetMachine> machine;
 };
 

@@ -3,8 +3,7 @@
 #ifndef KABI_TARGET_DEVICELIBS_H
 #define KABI_TARGET_DEVICELIBS_H
 
-#include "kabi/Dialect/KABIDialect.h"
-#include "llvm/IR/Module.h"
+#include "kabi/Target/Backend.h"
 
 namespace kabi {
 
@@ -22,9 +21,8 @@ mlir::InFlightDiagnostic emitUndefinedFunction(mlir::Location loc,
 
 /// Fails, at the place that `locate` gives, if `module` uses a function or a
 /// variable that nothing defines.
-llvm::LogicalResult
-checkDefined(const llvm::Module &module, TargetAttr target,
-             llvm::function_ref<mlir::Location(const llvm::Value &)> locate);
+llvm::LogicalResult checkDefined(const llvm::Module &module, TargetAttr target,
+                                 Locator locate);
 
 } // namespace kabi
 
