@@ -171,8 +171,7 @@ void kabi::populatePreparationPatterns(RewritePatternSet &patterns,
         /*allowPackedF16Rtz=*/false, isGfx950, chipset);
   }
   if (has("gpu")) {
-    unsigned waveSize =
-        target.getWaveSize().value_or(target.getChipInfo().defaultWaveSize);
+    unsigned waveSize = target.getEffectiveWaveSize();
     patterns.add(expandNumSubgroups);
     populateGpuGlobalIdPatterns(patterns);
     populateGpuShufflePatterns(patterns);

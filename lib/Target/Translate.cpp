@@ -151,7 +151,8 @@ std::unique_ptr<llvm::Module> UnitTranslator::run() {
     }
     body->eraseFromParent();
   }
-  if (failed(retarget(*module, target, unit.getLoc())))
+  auto locate = [&](const llvm::Value &) { return unit.getLoc(); };
+  if (failed(retarget(*module, target, locate)))
     return nullptr;
 
   if (needsOptimization)
@@ -165,8 +166,7 @@ std::unique_ptr<llvm::Module> UnitTranslator::run() {
     if (function.getFnAttributeAsParsedInteger(implicitBytesName))
       function.removeFnAttr("amdgpu-no-implicitarg-ptr");
   }
-  if (failed(checkDefined(*module, target,
-                          [&](const llvm::Value &) { return unit.getLoc(); })))
+  if (failed(checkDefined(*module, target, locate)))
     return nullptr;
   return std::move(module);
 }

@@ -43,7 +43,7 @@ std::string Recipe::getFlags() const {
   return llvm::formatv("--chip={0} --abi={1} --code-object-version={2} "
                        "--wave-size={3} --max-preload={4}{5}{6}",
                        target.chip, target.abi, target.codeObjectVersion,
-                       target.waveSize, target.maxPreload,
+                       target.waveSize, target.maxPreload.getValueOr(-1),
                        target.hostExtension ? " --host-extension" : "",
                        target.keepFlat ? " --keep-flat" : "");
 }
