@@ -39,9 +39,10 @@ KabiResult *kabiModuleParse(KabiInput input, const KabiOption *options,
         parsed->op = readModule(unwrap(input), parsed->context, settings);
         if (!parsed->op || settings.target.chip.empty())
           return success(bool(parsed->op));
-        PassManager passes(&parsed->context);
-        passes.addPass(createAttachTargetPass(settings.target));
-        return passes.run(*parsed->op);
+        return runPassesGuarded(*parsed->op, [&](PassManager &passes) {
+          passes.addPass(createAttachTargetPass(settings.target));
+          return success();
+        });
       });
   *module = result->succeeded ? parsed.release() : nullptr;
   return result;
@@ -85,20 +86,12 @@ static LogicalResult addPasses(StringRef pipeline, PassManager &passes,
 KabiResult *kabiModuleRunPasses(KabiModule *module, const char *pipeline,
                                 const KabiOption *options, size_t numOptions) {
   auto run = [&](const CompileOptions &settings, KabiResult &result) {
-    auto passes = PassManager::on<ModuleOp>(&module->context,
-                                            PassManager::Nesting::Implicit);
-    if (settings.timing)
-      passes.enableTiming(*settings.timing);
-    if (failed(addPasses(pipeline, passes, result)))
-      return failure();
-    // A pass that fails may leave IR that does not verify. What a crash leaves
-    // may be corrupt, so the copy has an owner only once the passes return.
-    OwningOpRef<ModuleOp> copy;
-    if (failed(runGuarded(module->op->getLoc(), "a pass", [&] {
-          ModuleOp clone = module->op->clone();
-          LogicalResult outcome = passes.run(clone);
-          copy = clone;
-          return outcome;
+    // A pass that fails may leave IR that does not verify.
+    OwningOpRef<ModuleOp> copy = module->op->clone();
+    if (failed(runPassesGuarded(*copy, [&](PassManager &passes) {
+          if (settings.timing)
+            passes.enableTiming(*settings.timing);
+          return addPasses(pipeline, passes, result);
         })))
       return failure();
     module->op = std::move(copy);

@@ -2,6 +2,7 @@
 
 #include "Result.h"
 
+#include "kabi/Target/Guard.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Config/llvm-config.h"
 
@@ -28,6 +29,8 @@ LogicalResult KabiResult::check(Error error, StringRef file) {
 }
 
 KabiResult *capi::makeResult(function_ref<LogicalResult(KabiResult &)> work) {
+  // No other code can see this library's LLVM.
+  installFatalErrorHandlers();
   auto *result = new KabiResult;
   result->succeeded = succeeded(work(*result));
   if (result->succeeded)

@@ -26,36 +26,23 @@ static bool hasKernel(gpu::GPUModuleOp module) {
   });
 }
 
-static LogicalResult runPasses(ModuleOp module, const CompileOptions &options,
-                               Stage last) {
-  PassManager passes(module.getContext());
-  // The input was verified when it was read, and LLVM verifies the result.
-  passes.enableVerifier(false);
-  if (options.timing)
-    passes.enableTiming(*options.timing);
-  buildPipeline(passes, options.target, last);
-  if (failed(passes.run(module)))
+LogicalResult kabi::runPipeline(ModuleOp module, const CompileOptions &options,
+                                Stage last) {
+  if (failed(runPassesGuarded(module, [&](PassManager &passes) {
+        // The input was verified when it was read, `kabi-assign-layout`
+        // verifies the rewrites, and LLVM the result.
+        passes.enableVerifier(options.verifyEachPass);
+        if (options.timing)
+          passes.enableTiming(*options.timing);
+        buildPipeline(passes, options.target, last);
+        return success();
+      })))
     return failure();
   if (last == Stage::Serialized
           ? module.getOps<gpu::BinaryOp>().empty()
           : llvm::none_of(getTargetModules(module), hasKernel))
     return emitError(module.getLoc(), "the input has no kernel for an AMD GPU");
   return success();
-}
-
-LogicalResult kabi::runPipeline(ModuleOp module, const CompileOptions &options,
-                                Stage last) {
-  bool hasFinished = false;
-  LogicalResult result = runGuarded(module.getLoc(), "a pass", [&] {
-    LogicalResult passed = runPasses(module, options, last);
-    hasFinished = true;
-    return passed;
-  });
-  // What a crash leaves may be corrupt, so it is dropped without being freed.
-  if (!hasFinished)
-    for (auto &ops = module.getBody()->getOperations(); !ops.empty();)
-      ops.remove(ops.begin());
-  return result;
 }
 
 static FailureOr<std::string>

@@ -19,6 +19,12 @@ static std::error_code printAndFlush(raw_fd_ostream &os, Printer print) {
   return code;
 }
 
+static std::error_code writeInPlace(StringRef path, Printer print) {
+  std::error_code code;
+  raw_fd_ostream os(path, code);
+  return code ? code : printAndFlush(os, print);
+}
+
 static std::error_code replaceFile(const Twine &path, Printer print) {
   Expected<fs::TempFile> file = fs::TempFile::create(path + ".%%%%%%.tmp");
   if (!file)
@@ -42,16 +48,22 @@ static std::error_code write(StringRef path, Printer print) {
   if (fs::is_regular_file(path) && !path.starts_with("/dev/") &&
       !fs::real_path(path, target) && fs::can_write(target))
     return replaceFile(target, print);
-  std::error_code code;
-  raw_fd_ostream os(path, code);
-  return code ? code : printAndFlush(os, print);
+  return writeInPlace(path, print);
 }
 
-Error kabi::writeOutput(StringRef path, Printer print) {
-  std::error_code code = write(path, print);
+static Error explain(std::error_code code, StringRef path) {
   if (!code)
     return Error::success();
   std::string name = path == "-" ? "the output" : ("'" + path + "'").str();
   return createStringError(code,
                            "cannot write " + name + ": " + code.message());
+}
+
+Error kabi::writeOutput(StringRef path, Printer print) {
+  return explain(write(path, print), path);
+}
+
+Error kabi::writeScratchFile(StringRef path, StringRef bytes) {
+  return explain(writeInPlace(path, [&](raw_ostream &os) { os << bytes; }),
+                 path);
 }

@@ -1,5 +1,6 @@
 kabi_add_mlir_library(KABITarget
   Backend.cpp
+  CrashSignals.cpp
   DeviceLibs.cpp
   Emit.cpp
   Extent.cpp
@@ -45,6 +46,9 @@ function(kabi_add_static_lld name)
   file(CONFIGURE OUTPUT ${name}/UnusedBackends.inc CONTENT "${stubs}")
   kabi_add_library(${name} LldInProcess.cpp LINK KABIStaticLLVM)
   target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  set(create_buffer _ZN4llvm16FileOutputBuffer6createENS_9StringRefEmj)
+  target_compile_definitions(${name} PRIVATE KABI_CREATE_BUFFER="${create_buffer}")
+  target_link_options(${name} INTERFACE LINKER:--wrap=${create_buffer})
 endfunction()
 
 kabi_add_static_lld(KABIStaticLld)

@@ -2,32 +2,88 @@
 
 #include "kabi/Target/Guard.h"
 
+#include "CrashSignals.h"
 #include "kabi/Target/Backend.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/PassInstrumentation.h"
+#include "mlir/Pass/PassManager.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
-#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/SourceMgr.h"
 
+#include <atomic>
 #include <csignal>
-#include <mutex>
 
 using namespace mlir;
 using namespace kabi;
 
-/// The reason for a fatal error. Memory may have run out, so its room is fixed.
-using Reason = std::array<char, 512>;
+namespace {
+/// Keeps the first failure of some work, on whichever thread it happens.
+class Guard {
+public:
+  /// The guard that covers this thread, if one does.
+  static inline thread_local Guard *current = nullptr;
 
-/// Where the fatal error of this thread goes, while it is guarded.
-static thread_local Reason *fatalError = nullptr;
+  void run(function_ref<void()> work) {
+    llvm::SaveAndRestore<Guard *> covered(current, this);
+    std::optional<int> signal = catchCrash([&] {
+      try {
+        work();
+      } catch (const std::exception &error) {
+        fail(error.what());
+      }
+    });
+    if (signal)
+      fail(*signal == SIGABRT ? "it aborted; see standard error" : "");
+  }
+
+  /// A crash has an empty reason.
+  void fail(const char *why) {
+    if (!isFailed.exchange(true))
+      strncpy(reason.data(), why, reason.size() - 1);
+  }
+
+  bool hasFailed() const { return isFailed; }
+  LogicalResult emitFailure(Location loc, StringRef culprit) const;
+
+private:
+  std::atomic<bool> isFailed = false;
+  /// Memory may have run out, so its room is fixed.
+  std::array<char, 512> reason{};
+};
+
+/// MLIR takes a task that was cut short to have succeeded, and would go on.
+struct StopAfterCrash : PassInstrumentation {
+  explicit StopAfterCrash(const Guard &guard) : guard(guard) {}
+
+  void runAfterPass(Pass *pass, Operation *) override {
+    if (guard.hasFailed())
+      signalPassFailure(pass);
+  }
+
+  const Guard &guard;
+};
+} // namespace
+
+LogicalResult Guard::emitFailure(Location loc, StringRef culprit) const {
+  StringRef why = reason.data();
+  if (why.empty())
+    return emitError(loc) << culprit << " crashed on this input";
+  if (why.consume_front("Cannot select: intrinsic %"))
+    return emitError(loc) << "this chip has no instruction for " << why;
+  // Further lines show the backend's own graph.
+  return emitError(loc) << culprit << " cannot handle this input: "
+                        << why.split('\n').first;
+}
 
 static void handleFatalError(void *, const char *reason, bool) {
-  if (!fatalError) {
+  if (!Guard::current) {
     llvm::errs() << "LLVM ERROR: " << reason << '\n';
     return;
   }
-  strncpy(fatalError->data(), reason, fatalError->size() - 1);
-  llvm::CrashRecoveryContext::GetCurrent()->HandleExit(1);
+  Guard::current->fail(reason);
+  abandonWork();
 }
 
 static void handleBadAlloc(void *, const char *, bool) {
@@ -35,87 +91,51 @@ static void handleBadAlloc(void *, const char *, bool) {
   abort();
 }
 
-namespace {
-/// The handlers are global, so they are in place only while some thread needs
-/// them; at other times the host has its own.
-struct HandlerScope {
-  HandlerScope() {
-    std::lock_guard<std::mutex> lock(mutex);
-    if (users++)
-      return;
+void kabi::installFatalErrorHandlers() {
+  static llvm::once_flag once;
+  llvm::call_once(once, [] {
     llvm::install_fatal_error_handler(handleFatalError);
     llvm::install_bad_alloc_error_handler(handleBadAlloc);
-    llvm::CrashRecoveryContext::Enable();
-    // LLVM's handler cannot run on a stack that has overflowed.
-    struct sigaction action;
-    sigaction(SIGSEGV, nullptr, &action);
-    action.sa_flags |= SA_ONSTACK;
-    sigaction(SIGSEGV, &action, nullptr);
-  }
-  ~HandlerScope() {
-    std::lock_guard<std::mutex> lock(mutex);
-    if (--users)
-      return;
-    llvm::CrashRecoveryContext::Disable();
-    llvm::remove_bad_alloc_error_handler();
-    llvm::remove_fatal_error_handler();
-  }
-
-  static inline std::mutex mutex;
-  static inline unsigned users = 0;
-};
-
-/// Lends this thread a stack for signal handlers, unless it has one.
-class SignalStack {
-public:
-  SignalStack() {
-    sigaltstack(nullptr, &previous);
-    if (!(previous.ss_flags & SS_DISABLE))
-      return;
-    memory.resize_for_overwrite(64 << 10);
-    stack_t stack{};
-    stack.ss_sp = memory.data();
-    stack.ss_size = memory.size();
-    sigaltstack(&stack, nullptr);
-  }
-  ~SignalStack() {
-    if (!memory.empty())
-      sigaltstack(&previous, nullptr);
-  }
-
-private:
-  stack_t previous;
-  SmallVector<char, 0> memory;
-};
-} // namespace
-
-/// Returns nothing if `work` ran to its end. A crash has an empty reason.
-static std::optional<std::string> catchFailure(function_ref<void()> work) {
-  HandlerScope handlers;
-  SignalStack stack;
-  Reason reason{};
-  llvm::SaveAndRestore<Reason *> guarded(fatalError, &reason);
-  if (llvm::CrashRecoveryContext().RunSafely(work))
-    return std::nullopt;
-  return reason.data();
+  });
 }
 
-static LogicalResult emitFailure(Location loc, StringRef culprit,
-                                 StringRef reason) {
-  if (reason.empty())
-    return emitError(loc) << culprit << " crashed on this input";
-  if (reason.consume_front("Cannot select: intrinsic %"))
-    return emitError(loc) << "this chip has no instruction for " << reason;
-  // Further lines show the backend's own graph.
-  return emitError(loc) << culprit << " cannot handle this input: "
-                        << reason.split('\n').first;
+void GuardedThreadPool::asyncEnqueue(llvm::unique_function<void()> task,
+                                     llvm::ThreadPoolTaskGroup *group) {
+  auto run = [guard = Guard::current, task = std::move(task)]() mutable {
+    guard ? guard->run(task) : task();
+  };
+  if (group)
+    threads.async(*group, std::move(run));
+  else
+    threads.async(std::move(run));
 }
 
 LogicalResult kabi::runGuarded(Location loc, StringRef culprit,
                                function_ref<LogicalResult()> work) {
+  Guard guard;
   LogicalResult result = failure();
-  std::optional<std::string> reason = catchFailure([&] { result = work(); });
-  return reason ? emitFailure(loc, culprit, *reason) : result;
+  guard.run([&] { result = work(); });
+  return guard.hasFailed() ? guard.emitFailure(loc, culprit) : result;
+}
+
+LogicalResult
+kabi::runPassesGuarded(ModuleOp module,
+                       function_ref<LogicalResult(PassManager &)> build) {
+  Guard guard;
+  LogicalResult result = failure();
+  guard.run([&] {
+    auto passes = PassManager::on<ModuleOp>(module.getContext(),
+                                            PassManager::Nesting::Implicit);
+    if (failed(build(passes)))
+      return;
+    passes.addInstrumentation(std::make_unique<StopAfterCrash>(guard));
+    result = passes.run(module);
+  });
+  if (!guard.hasFailed())
+    return result;
+  for (auto &ops = module.getBody()->getOperations(); !ops.empty();)
+    ops.remove(ops.begin());
+  return guard.emitFailure(module.getLoc(), "a pass");
 }
 
 static std::string getMessage(const llvm::DiagnosticInfo &info) {
@@ -165,14 +185,15 @@ kabi::withLLVMContext(Location loc,
                       function_ref<LogicalResult(llvm::LLVMContext &)> work) {
   bool hasFailed = false;
   // After a crash the context may be corrupt, so its destructor is skipped too.
-  std::optional<std::string> reason = catchFailure([&] {
+  Guard guard;
+  guard.run([&] {
     llvm::LLVMContext context;
     context.setDiagnosticHandler(
         std::make_unique<DiagnosticForwarder>(loc, hasFailed));
     if (failed(work(context)))
       hasFailed = true;
   });
-  if (reason && !hasFailed)
-    return emitFailure(loc, "LLVM", *reason);
+  if (guard.hasFailed() && !hasFailed)
+    return guard.emitFailure(loc, "LLVM");
   return failure(hasFailed);
 }

@@ -4,6 +4,7 @@
 
 #include "lld/Common/Driver.h"
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/Support/FileOutputBuffer.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <mutex>
@@ -11,6 +12,21 @@
 #include "UnusedBackends.inc"
 
 LLD_HAS_DRIVER(elf)
+
+// lld writes through a temporary file, and to remove that on a signal, LLVM
+// takes over a dozen signals for good. No option prevents it, so the linker's
+// `--wrap` sends `FileOutputBuffer::create` here.
+using CreateBuffer = decltype(llvm::FileOutputBuffer::create);
+// NOLINTBEGIN(misc-use-internal-linkage)
+CreateBuffer createBuffer asm("__real_" KABI_CREATE_BUFFER);
+CreateBuffer createBufferInMemory asm("__wrap_" KABI_CREATE_BUFFER);
+// NOLINTEND(misc-use-internal-linkage)
+
+llvm::Expected<std::unique_ptr<llvm::FileOutputBuffer>>
+createBufferInMemory(llvm::StringRef path, size_t size, unsigned flags) {
+  // This flag maps anonymous memory, not the file.
+  return createBuffer(path, size, flags | llvm::FileOutputBuffer::F_mmap);
+}
 
 llvm::Error kabi::runLld(llvm::ArrayRef<std::string> arguments,
                          llvm::StringRef) {

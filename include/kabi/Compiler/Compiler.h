@@ -21,6 +21,8 @@ struct CompileOptions {
   ProgressCallback progress;
   /// If set, stages and passes are timed within it.
   mlir::TimingScope *timing = nullptr;
+  /// Verifies the IR after each pass, and not only after `kabi-assign-layout`.
+  bool verifyEachPass = false;
 };
 
 /// Tells MLIR from LLVM IR by the magic number, by the extension of the

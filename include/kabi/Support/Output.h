@@ -13,6 +13,10 @@ namespace kabi {
 llvm::Error writeOutput(llvm::StringRef path,
                         llvm::function_ref<void(llvm::raw_ostream &)> print);
 
+/// Writes a file in place. Libraries use this, since `writeOutput` leaves
+/// LLVM's signal handlers installed.
+llvm::Error writeScratchFile(llvm::StringRef path, llvm::StringRef bytes);
+
 } // namespace kabi
 
 #endif // KABI_SUPPORT_OUTPUT_H
