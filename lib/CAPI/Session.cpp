@@ -2,9 +2,9 @@
 
 #include "Session.h"
 
+#include "kabi/Target/Guard.h"
 #include "kabi/Transforms/Driver.h"
 #include "mlir/IR/Remarks.h"
-#include "llvm/Support/ThreadPool.h"
 
 using namespace mlir;
 using namespace kabi;
@@ -84,7 +84,7 @@ static LogicalResult run(Context &context, const Settings &settings,
   ScopedDiagnosticHandler handler(
       &context, [&](Diagnostic &diagnostic) { record(diagnostic, result); });
   // A pool that outlived the call would hang the child of a fork.
-  llvm::DefaultThreadPool pool(llvm::hardware_concurrency(settings.threads));
+  GuardedThreadPool pool(llvm::hardware_concurrency(settings.threads));
   if (pool.getMaxConcurrency() > 1)
     context.setThreadPool(pool);
   if (settings.remarks) {

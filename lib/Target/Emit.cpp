@@ -53,9 +53,7 @@ static llvm::Expected<std::string> link(ArrayRef<std::string> objects) {
                                         "--threads=1", "-o", output};
   for (auto [index, object] : llvm::enumerate(objects)) {
     arguments.push_back((folder + "/unit" + Twine(index) + ".o").str());
-    if (llvm::Error error = writeOutput(
-            arguments.back(),
-            [&, &object = object](raw_ostream &os) { os << object; }))
+    if (llvm::Error error = writeScratchFile(arguments.back(), object))
       return error;
   }
   if (llvm::Error error = runLld(arguments, folder))

@@ -60,6 +60,7 @@ void CompilerFlags::parse(int argc, char **argv, StringRef overview) {
 
 CompilerSession::CompilerSession(const CompilerFlags &flags)
     : inputPath(flags.input), pool(llvm::hardware_concurrency(flags.threads)) {
+  installFatalErrorHandlers();
   DialectRegistry registry;
   registerDialects(registry);
   context.appendDialectRegistry(registry);

@@ -5,9 +5,9 @@
 
 #include "kabi/Compiler/Compiler.h"
 #include "kabi/Support/DiagnosticPrinter.h"
+#include "kabi/Target/Guard.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
-#include "llvm/Support/ThreadPool.h"
 
 namespace kabi {
 
@@ -54,7 +54,7 @@ private:
   std::string inputPath;
   llvm::SourceMgr sources;
   DiagnosticPrinter printer{sources, &context, llvm::errs()};
-  llvm::DefaultThreadPool pool;
+  GuardedThreadPool pool;
   mlir::DefaultTimingManager timer;
   mlir::TimingScope timing;
   std::chrono::steady_clock::time_point start =

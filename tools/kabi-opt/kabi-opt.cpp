@@ -3,6 +3,7 @@
 #include "kabi/Compiler/Pipeline.h"
 #include "kabi/Support/Nesting.h"
 #include "kabi/Support/Output.h"
+#include "kabi/Target/Guard.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
@@ -56,5 +57,6 @@ int main(int argc, char **argv) {
   if (config.shouldShowDialects() || config.shouldListPasses())
     return asMainReturnCode(MlirOptMain(argc, argv, input, output, registry));
   llvm::InitLLVM init(argc, argv);
+  kabi::installFatalErrorHandlers();
   return asMainReturnCode(run(input, output, registry, config));
 }
