@@ -7,6 +7,7 @@
 #include "kabi/Transforms/Passes.h"
 #include "kabi/Transforms/Patterns.h"
 #include "mlir/IR/Threading.h"
+#include "mlir/IR/Verifier.h"
 
 namespace kabi {
 #define GEN_PASS_DEF_ASSIGNLAYOUTPASS
@@ -62,6 +63,9 @@ struct AssignLayout : kabi::impl::AssignLayoutPassBase<AssignLayout> {
     };
     if (failed(
             failableParallelForEachN(&getContext(), 0, kernels.size(), assign)))
+      return signalPassFailure();
+    // Lowering trusts the layouts, and compiles verify no other pass.
+    if (failed(verify(module)))
       return signalPassFailure();
     if (wantsRemarks(module))
       for (auto [kernel, kernelUses] : llvm::zip_equal(kernels, uses))
