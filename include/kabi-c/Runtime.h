@@ -34,6 +34,7 @@ typedef enum KabiStatus {
   KabiErrorShortParams,
   KabiErrorInvalidDispatch,
   KabiErrorMissingRuntimeValue,
+  KabiErrorPartialGroup,
 } KabiStatus;
 
 /// Returns a static description of `status`.
@@ -49,7 +50,8 @@ const char *kabiStatusGetMessage(KabiStatus status);
 KabiStatus kabiPlanOpen(const void *codeObject, size_t size, KabiPlan **plan,
                         char *message, size_t messageSize);
 
-/// The same for a stored plan alone: the descriptor of the object's note.
+/// The same for a stored plan alone: the descriptor of the object's note. That
+/// does not say which kernels need whole groups, so the caller sees to it.
 KabiStatus kabiPlanOpenStored(const void *stored, size_t size, KabiPlan **plan,
                               char *message, size_t messageSize);
 
@@ -117,6 +119,10 @@ size_t kabiKernelGetSegmentSize(const KabiKernel *kernel);
 /// Returns the alignment that the segment needs in a dispatch: at least 16.
 size_t kabiKernelGetSegmentAlign(const KabiKernel *kernel);
 
+/// Returns the size to give with HIP's `extra` buffer. That is the segment's,
+/// except that HIP wants 0 if it reads no parameter, and only then.
+size_t kabiKernelGetExtraSize(const KabiKernel *kernel);
+
 /// Returns how many pointers HIP reads from `kernelParams`.
 size_t kabiKernelGetNumParams(const KabiKernel *kernel);
 
@@ -179,7 +185,8 @@ typedef struct KabiDispatch {
 bool kabiKernelNeedsRuntimeField(const KabiKernel *kernel,
                                  KabiRuntimeField field);
 
-/// Writes the hidden fields of a segment that has been packed already.
+/// Writes the hidden fields of a segment that has been packed already. As HIP
+/// does, it refuses a partial group for a kernel that needs whole ones.
 KabiStatus kabiKernelFillHiddenFields(const KabiKernel *kernel,
                                       const KabiDispatch *dispatch,
                                       void *buffer, size_t bufferSize);

@@ -54,6 +54,21 @@ KABI_STATIC inline void kabiStoreExtended(void *kabiTo, size_t kabiSize,
 }
 
 #endif
+
+#ifndef KABI_GENERATED_SUPPORT_2
+#define KABI_GENERATED_SUPPORT_2
+
+KABI_STATIC inline bool kabiIsValidGrid(const uint32_t *kabiGrid,
+                                        const uint16_t *kabiGroup,
+                                        bool kabiWhole) {
+  for (int kabiAxis = 0; kabiAxis < 3; ++kabiAxis)
+    if (kabiGrid[kabiAxis] == 0 || kabiGroup[kabiAxis] == 0 ||
+        (kabiWhole && kabiGrid[kabiAxis] % kabiGroup[kabiAxis] != 0))
+      return false;
+  return true;
+}
+
+#endif
 )";
 
 /// Returns the C type of a value, with the space that a declarator needs after
@@ -97,6 +112,7 @@ public:
 
   void emit() {
     emitConstants();
+    emitGridCheck();
     emitStruct();
     emitPackSignature();
     emitPackBody();
@@ -110,6 +126,7 @@ private:
   std::vector<Member> getMembers() const;
 
   void emitConstants();
+  void emitGridCheck();
   void emitStruct();
   void emitPackSignature();
   void emitPackBody();
@@ -185,10 +202,20 @@ void KernelEmitter::emitConstants() {
   // Mangled names can be longer than ISO C promises that a literal may be.
   os << formatv(
       "__extension__ KABI_STATIC const char kabi_symbol_{0}[] = {1};\n", tail,
-      quoteForC(kernel.symbol));
+      quoteForC(kernel.layoutSymbol.empty() ? kernel.symbol
+                                            : kernel.layoutSymbol));
   os << formatv("enum {{ kabi_size_{0} = {1} };\n", tail, kernel.segmentSize);
+  os << formatv("enum {{ kabi_extra_{0} = {1} };\n", tail,
+                getExtraSize(kernel));
   os << formatv("KABI_STATIC const size_t kabi_align_{0} = {1};\n\n", tail,
                 getDispatchAlign(kernel));
+}
+
+void KernelEmitter::emitGridCheck() {
+  os << formatv("KABI_STATIC inline bool kabi_accepts_{0}(\n"
+                "    const uint32_t *kabiGrid, const uint16_t *kabiGroup) {{\n"
+                "  return kabiIsValidGrid(kabiGrid, kabiGroup, {1});\n}\n\n",
+                tail, kernel.needsWholeGroups);
 }
 
 void KernelEmitter::emitStruct() {

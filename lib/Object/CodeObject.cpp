@@ -207,6 +207,20 @@ static Error readNotes(const ElfFile &file, const Section &section,
   return overflow;
 }
 
+static void foldLayoutSymbols(std::vector<Kernel> &kernels) {
+  DenseMap<StringRef, size_t> byDescriptor;
+  std::vector<Kernel> distinct;
+  for (Kernel &kernel : kernels) {
+    auto [first, isNew] =
+        byDescriptor.try_emplace(kernel.descriptorSymbol, distinct.size());
+    if (!isNew && kernel.name.starts_with(layoutSymbolPrefix))
+      distinct[first->second].layoutSymbol = kernel.name;
+    else
+      distinct.push_back(std::move(kernel));
+  }
+  kernels = std::move(distinct);
+}
+
 static Expected<unsigned> readVersion(const ElfFile::Elf_Ehdr &header) {
   if (header.getFileClass() != ELF::ELFCLASS64 ||
       header.getDataEncoding() != ELF::ELFDATA2LSB ||
@@ -250,6 +264,7 @@ Expected<CodeObject> kabi::object::readCodeObject(MemoryBufferRef buffer) {
     return createStringError("the code object has no metadata with a target");
   result.chip =
       result.target.substr(result.target.find("gfx")).split(':').first;
+  foldLayoutSymbols(result.kernels);
 
   SymbolIndex symbols(*file);
   if (Error error = symbols.read(*sections))

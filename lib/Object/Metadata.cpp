@@ -178,6 +178,8 @@ static void readKernel(NoteReader &reader, KernelMetadata &kernel) {
                      kernel.descriptorSymbol = reader.readString();
                    else if (key == ".uses_dynamic_stack")
                      kernel.usesDynamicStack = reader.readBool();
+                   else if (key == ".uniform_work_group_size")
+                     kernel.needsWholeGroups = reader.readBool();
                    else if (key == ".args")
                      reader.readArray([&] {
                        readArgument(reader, kernel.args.emplace_back());

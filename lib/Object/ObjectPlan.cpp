@@ -37,12 +37,14 @@ Expected<plan::Plan> kabi::object::readStoredPlan(const CodeObject &object) {
     if (!kernels.try_emplace(kernel.name, &kernel).second)
       return createStringError("the metadata lists kernel '" + kernel.name +
                                "' twice");
-  for (const plan::Kernel &plan : result.kernels) {
+  for (plan::Kernel &plan : result.kernels) {
     const Kernel *kernel = kernels.lookup(plan.symbol);
     if (!kernel || !agrees(plan, *kernel))
       return createStringError("the launch plan of kernel '" +
                                Twine(plan.name) +
                                "' disagrees with the metadata");
+    plan.needsWholeGroups = kernel->needsWholeGroups;
+    plan.layoutSymbol = kernel->layoutSymbol.str();
   }
   return result;
 }
@@ -67,6 +69,7 @@ Expected<plan::Kernel> kabi::object::derivePlan(const Kernel &kernel) {
   result.name = result.symbol = kernel.name.str();
   result.segmentSize = kernel.segmentSize;
   result.segmentAlign = std::max(kernel.segmentAlign, 4u);
+  result.needsWholeGroups = kernel.needsWholeGroups;
   if (!kernel.descriptor.preloadOffset)
     result.preloadDwords = std::min<uint64_t>(
         kernel.descriptor.preloadLength, divideCeil(kernel.segmentSize, 4));

@@ -2,6 +2,7 @@ kabi_add_library(KABIRuntime NO_LLVM
   CopyProgram.cpp
   Encoding.cpp
   HiddenFields.cpp
+  Metadata.cpp
   Names.cpp
   Note.cpp
   OpenPlan.cpp

@@ -81,6 +81,10 @@ KabiStatus kabiKernelFillHiddenFields(const KabiKernel *kernel,
   FieldValues values;
   if (!computeValues(*dispatch, values))
     return KabiErrorInvalidDispatch;
+  for (unsigned axis = 0; axis < 3; ++axis)
+    if (kernel->source.needsWholeGroups &&
+        values.at(HiddenField::RemainderX, axis) != 0u)
+      return KabiErrorPartialGroup;
   for (const HiddenSlot &slot : kernel->source.hiddenSlots)
     if (!values.at(slot.field))
       return KabiErrorMissingRuntimeValue;

@@ -1,6 +1,7 @@
 //===- Note.cpp - Finding the launch plan in a code object ----------------===//
 
 #include "LittleEndian.h"
+#include "Metadata.h"
 #include "kabi/Runtime/Plan.h"
 
 #include <elf.h>
@@ -57,12 +58,14 @@ static Result<std::vector<Elf64_Phdr>> getNoteSegments(std::string_view file) {
   return segments;
 }
 
-Result<std::string_view> plan::findNote(std::string_view codeObject) {
+/// Gives Error::NoPlan if there is no such note.
+static Result<std::string_view>
+findDescriptor(std::string_view codeObject, std::string owner, uint32_t type) {
   Result<std::vector<Elf64_Phdr>> segments = getNoteSegments(codeObject);
   if (!segments)
     return segments.error();
 
-  const std::string owner = std::string(noteOwner) + '\0';
+  owner += '\0';
   for (const Elf64_Phdr &segment : *segments) {
     std::string_view notes =
         codeObject.substr(segment.p_offset, segment.p_filesz);
@@ -78,7 +81,7 @@ Result<std::string_view> plan::findNote(std::string_view codeObject) {
           slice(notes, descriptorOffset, note.n_descsz);
       if (!descriptor)
         return corrupt("a note runs past the end of its segment");
-      if (note.n_type == noteType &&
+      if (note.n_type == type &&
           notes.substr(nameOffset, note.n_namesz) == owner)
         return *descriptor;
       offset = alignUp(descriptorOffset + note.n_descsz);
@@ -88,9 +91,22 @@ Result<std::string_view> plan::findNote(std::string_view codeObject) {
                "the code object has no launch plan: kabi did not compile it"};
 }
 
+Result<std::string_view> plan::findNote(std::string_view codeObject) {
+  return findDescriptor(codeObject, std::string(noteOwner), noteType);
+}
+
 Result<Plan> plan::read(std::string_view codeObject) {
   Result<std::string_view> stored = findNote(codeObject);
   if (!stored)
     return stored.error();
-  return decode(*stored);
+  Result<Plan> plan = decode(*stored);
+  constexpr uint32_t metadataType = 32; // NT_AMDGPU_METADATA
+  Result<std::string_view> metadata =
+      findDescriptor(codeObject, "AMDGPU", metadataType);
+  if (plan && metadata) {
+    auto symbols = findWholeGroupKernels(*metadata);
+    for (Kernel &kernel : (*plan).kernels)
+      kernel.needsWholeGroups = symbols.count(kernel.symbol);
+  }
+  return plan;
 }

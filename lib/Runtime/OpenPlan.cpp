@@ -38,6 +38,9 @@ const char *kabiStatusGetMessage(KabiStatus status) {
     return "the dispatch has an invalid size, dimension count or runtime value";
   case KabiErrorMissingRuntimeValue:
     return "the kernel needs a runtime value that the dispatch does not give";
+  case KabiErrorPartialGroup:
+    return "the kernel requires whole groups, but the group size does not "
+           "divide the grid";
   }
   return "unknown status";
 }
@@ -149,6 +152,10 @@ size_t kabiKernelGetSegmentSize(const KabiKernel *kernel) {
 
 size_t kabiKernelGetSegmentAlign(const KabiKernel *kernel) {
   return getDispatchAlign(kernel->source);
+}
+
+size_t kabiKernelGetExtraSize(const KabiKernel *kernel) {
+  return getExtraSize(kernel->source);
 }
 
 size_t kabiKernelGetNumParams(const KabiKernel *kernel) {

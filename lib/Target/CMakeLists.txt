@@ -7,6 +7,7 @@ kabi_add_mlir_library(KABITarget
   Guard.cpp
   LaunchPlan.cpp
   LibraryFiles.cpp
+  LayoutSymbols.cpp
   LinkDeviceLibs.cpp
   LLVMUses.cpp
   Metadata.cpp

@@ -1,9 +1,11 @@
 //===- LaunchPlan.cpp - From layouts to the launch plan -------------------===//
 
+#include "LayoutSymbols.h"
 #include "Units.h"
 #include "kabi/Dialect/Signature.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Target/Emit.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 
 using namespace mlir;
 using namespace kabi;
@@ -67,6 +69,24 @@ static void appendArguments(ArgumentAttr source, unsigned index,
   }
 }
 
+/// Whether the backend will give the kernel `.uniform_work_group_size`.
+static bool needsWholeGroups(LLVM::LLVMFuncOp kernel, TargetAttr target) {
+  if (target.getCodeObjectVersion() < 5)
+    return false;
+  if (auto uniform = kernel->getAttrOfType<BoolAttr>(
+          ROCDL::ROCDLDialect::getUniformWorkGroupSizeAttrName()))
+    return uniform.getValue();
+  Builder builder(kernel);
+  StringAttr key = builder.getStringAttr("uniform-work-group-size");
+  for (Attribute entry :
+       kernel.getPassthrough().value_or(builder.getArrayAttr({}))) {
+    auto pair = dyn_cast<ArrayAttr>(entry);
+    if (entry == key || (pair && !pair.empty() && pair[0] == key))
+      return entry == builder.getStrArrayAttr({key, "true"});
+  }
+  return true;
+}
+
 plan::Plan kabi::getLaunchPlan(Modules modules) {
   plan::Plan result;
   DenseMap<Type, std::string> spellings;
@@ -102,6 +122,8 @@ plan::Plan kabi::getLaunchPlan(Modules modules) {
              slot.getExtension() ? plan::Extension(*slot.getExtension())
                                  : plan::Extension::None});
       }
+      kernel.needsWholeGroups = needsWholeGroups(function, getTarget(module));
+      kernel.layoutSymbol = getLayoutSymbol(kernel);
     }
   }
   return result;

@@ -61,6 +61,7 @@ static void checkStored(std::string_view stored) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   std::string_view input(reinterpret_cast<const char *>(data), size);
+  read(input);
   Result<std::string_view> note = findNote(input);
   checkStored(note ? *note : input);
   return 0;

@@ -212,3 +212,23 @@ TEST(Names, AreLookedUp) {
   EXPECT_EQ(lookUpAbi("reorder"), Abi::Reorder);
   EXPECT_EQ(lookUpAbi("packed"), std::nullopt);
 }
+
+TEST(Metadata, SaysWhichKernelsNeedWholeGroups) {
+  // {"x": [1.0, -200, "ab", {0: nil}], "amdhsa.kernels": [{...}, {...}]}
+  std::string metadata = "\x82\xa1x\x94\xca\x3f\x80\0\0\xd1\xff\x38\xda\0\2ab"
+                         "\xde\0\1\0\xc0\xae"
+                         "amdhsa.kernels\xdc\0\2"
+                         "\x82\xa5.name\xa1p\xb8.uniform_work_group_size\xc2"
+                         "\x82\xb8.uniform_work_group_size\1\xa5.name\xa1w"s;
+  Kernel partial, whole;
+  partial.name = partial.symbol = "p";
+  whole.symbol = "w";
+  std::string stored = encode({{partial, whole}});
+  for (size_t size = 0; size <= metadata.size(); ++size) {
+    Result<Plan> plan =
+        read(makeCodeObject(stored, noteOwner, metadata.substr(0, size)));
+    ASSERT_TRUE(plan);
+    EXPECT_FALSE(plan->kernels[0].needsWholeGroups);
+    EXPECT_EQ(plan->kernels[1].needsWholeGroups, size == metadata.size());
+  }
+}

@@ -180,9 +180,10 @@ static std::string makeNote(std::string_view owner, uint32_t type,
 }
 
 std::string test::makeCodeObject(std::string_view stored,
-                                 std::string_view owner) {
+                                 std::string_view owner,
+                                 std::string_view metadata) {
   std::string notes =
-      makeNote("AMDGPU", 32, "metadata!") + makeNote(owner, noteType, stored);
+      makeNote("AMDGPU", 32, metadata) + makeNote(owner, noteType, stored);
   Elf64_Phdr segment{};
   segment.p_type = PT_NOTE;
   segment.p_offset = sizeof(Elf64_Ehdr) + sizeof(Elf64_Phdr);

@@ -29,7 +29,8 @@ std::string reseal(std::string stored);
 
 /// Returns a minimal code object that holds another note and then this one.
 std::string makeCodeObject(std::string_view stored,
-                           std::string_view owner = plan::noteOwner);
+                           std::string_view owner = plan::noteOwner,
+                           std::string_view metadata = "metadata!");
 
 } // namespace kabi::test
 

@@ -54,6 +54,7 @@ struct KernelMetadata {
   uint32_t waveSize = 0;
   uint32_t maxWorkgroupSize = 0;
   bool usesDynamicStack = false;
+  bool needsWholeGroups = false;
 };
 
 /// What a dispatch can place in the first SGPRs, in the order that it does.
@@ -91,7 +92,14 @@ struct KernelDescriptor {
   std::optional<unsigned> getFirstSgpr(UserSgpr kind) const;
 };
 
+/// Starts the second name that kabi gives a kernel for its layout.
+/// Disassemblers show the last name in sorted order, which the dot keeps this
+/// from being.
+inline constexpr llvm::StringLiteral layoutSymbolPrefix = ".kabi.";
+
 struct Kernel : KernelMetadata {
+  /// That second name, or empty. Its entry is not listed as a kernel.
+  llvm::StringRef layoutSymbol;
   KernelDescriptor descriptor;
   /// The machine code, from the kernel's first instruction.
   llvm::ArrayRef<uint8_t> code;

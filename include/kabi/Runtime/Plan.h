@@ -105,7 +105,23 @@ struct Kernel {
   /// several may copy the same source bytes.
   std::vector<Slot> slots;
   std::vector<HiddenSlot> hiddenSlots;
+
+  // The stored form leaves these out, since the object's metadata has them.
+
+  /// Whether the group size must divide the grid: `.uniform_work_group_size`.
+  bool needsWholeGroups = false;
+  /// A second exported name, which only objects with this layout have. It is
+  /// empty if the object has none.
+  std::string layoutSymbol;
 };
+
+/// The size to give with HIP's `extra` buffer. HIP wants 0 if the kernel has no
+/// explicit `.args` entry, and only then.
+inline uint32_t getExtraSize(const Kernel &kernel) {
+  if (kernel.slots.empty())
+    return 0;
+  return kernel.segmentSize == 0 ? 1 : kernel.segmentSize;
+}
 
 /// The alignment that a dispatch must give the segment. The backend assumes 16
 /// even when the metadata asks for less.
@@ -133,7 +149,8 @@ Result<Plan> decode(std::string_view stored);
 /// trusted. A sound object without one gives Error::NoPlan.
 Result<std::string_view> findNote(std::string_view codeObject);
 
-/// Finds and decodes the plan of a code object.
+/// Finds and decodes the plan of a code object, and learns from its metadata
+/// which kernels need whole groups.
 Result<Plan> read(std::string_view codeObject);
 
 /// The spellings of the JSON form: "pack", "sign", "bfloat16", "grid_dims".
