@@ -2,6 +2,7 @@
 
 #include "kabi/Target/Emit.h"
 
+#include "LayoutSymbols.h"
 #include "Metadata.h"
 #include "Notes.h"
 #include "Units.h"
@@ -213,6 +214,7 @@ Emitter::emitCodeObject(const ProgressCallback &progress) {
   plan::Plan launchPlan = getLaunchPlan(modules);
   if (std::optional<plan::Error> error = plan::verify(launchPlan))
     return emitError(loc, "the launch plan is invalid: ") << error->message;
+  addLayoutSymbols(launchPlan, metadataBlob, objects);
   planNote =
       encodeNote(plan::noteOwner, plan::noteType, plan::encode(launchPlan));
   for (std::string &object : llvm::drop_begin(objects))
@@ -277,6 +279,7 @@ FailureOr<std::string> Emitter::emitAssembly() {
                           .second.str();
   text.resize(begin);
   llvm::raw_string_ostream os(text);
+  printLayoutSymbols(getLaunchPlan(modules), os);
   msgpack::Document document;
   document.readFromBlob(metadataBlob, /*Multi=*/false);
   os << "\t.amdgpu_metadata\n";
