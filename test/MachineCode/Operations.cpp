@@ -93,6 +93,19 @@ static Bits isInClasses(const Bits &a, const Bits &classes) {
   return classes.extractBits(1, Log2_32(number.classify()));
 }
 
+/// Computes only what no denormal mode or choice of NaN could change.
+static Bits multiplyFloats(const Bits &a, const Bits &b) {
+  if (!a.isConstant() || !b.isConstant())
+    return Bits(32);
+  APFloat x(APFloat::IEEEsingle(), a.getConstant());
+  APFloat y(APFloat::IEEEsingle(), b.getConstant());
+  APFloat product = x * y;
+  if (x.isDenormal() || y.isDenormal() || product.isDenormal() ||
+      product.isNaN())
+    return Bits(32);
+  return Bits::makeConstant(product.bitcastToAPInt());
+}
+
 static Bits u24(const Bits &a) { return a.trunc(24).zext(64); }
 static Bits i24(const Bits &a) { return a.trunc(24).sext(64); }
 static Bits low(const Bits &a) { return a.trunc(16); }
@@ -207,6 +220,7 @@ static const Row rows[] = {
   OP("v_max_i16 v_max_i32 v_max_i64", "*=**", Bits::smax(s[0], s[1])),
 
   OP("s_mul_i32 s_mul_u64 v_mul_lo_u16 v_mul_lo_u32 v_mul_u64", "*=**", s[0] * s[1]),
+  OP("v_mul_f32", "w=ww", multiplyFloats(s[0], s[1])),
   OP("s_mulk_i32", "w=th", s[0] * s[1].sext(32)),
   OP("s_mul_hi_u32 v_mul_hi_u32", "w=ww", Bits::mulhu(s[0], s[1])),
   OP("s_mul_hi_i32 v_mul_hi_i32", "w=ww", Bits::mulhs(s[0], s[1])),
