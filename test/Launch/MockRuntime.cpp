@@ -1,4 +1,4 @@
-//===- MockRuntime.cpp - MLIR's mgpu interface without a GPU --------------===//
+//===- MockRuntime.cpp - MLIR's mgpu interface, and HIP's, without a GPU --===//
 //
 // Builds the kernarg segment as HIP does, from `kernelParams` and the metadata,
 // and interprets the machine code of each work-item. It prints each launch.
@@ -10,6 +10,7 @@
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -104,7 +105,9 @@ void *mgpuModuleLoad(const char *data, size_t size) {
   require(!kabiPlanOpen(data, size, &module->plan, nullptr, 0),
           "the object has no launch plan");
   for (const object::Kernel &kernel : module->object.kernels)
-    module->functions[kernel.name.str()] = {module, &kernel};
+    for (StringRef name : {kernel.name, kernel.layoutSymbol})
+      if (!name.empty())
+        module->functions[name.str()] = {module, &kernel};
   return module;
 }
 
@@ -177,6 +180,76 @@ void *mgpuMemAlloc(uint64_t size, intptr_t, bool) {
   uint8_t *address = bytes.data();
   getBuffers()[reinterpret_cast<uintptr_t>(address)] = std::move(bytes);
   return address;
+}
+
+//===----------------------------------------------------------------------===//
+// What the examples use of HIP, with its rules and its error codes
+//===----------------------------------------------------------------------===//
+
+enum HipError {
+  Success = 0,
+  InvalidValue = 1,
+  NotFound = 500,
+  LaunchOutOfResources = 701,
+};
+
+const char *hipGetErrorString(HipError error) {
+  return error == Success        ? "hipSuccess"
+         : error == InvalidValue ? "hipErrorInvalidValue"
+         : error == NotFound     ? "hipErrorNotFound"
+                                 : "hipErrorLaunchOutOfResources";
+}
+
+HipError hipModuleLoadData(void **module, const char *image) {
+  ELF::Elf64_Ehdr header;
+  memcpy(&header, image, sizeof(header));
+  *module = mgpuModuleLoad(image, header.e_shoff +
+                                      header.e_shnum * sizeof(ELF::Elf64_Shdr));
+  return Success;
+}
+
+HipError hipModuleUnload(void *module) {
+  mgpuModuleUnload(module);
+  return Success;
+}
+
+HipError hipModuleGetFunction(void **function, void *module, const char *name) {
+  if (!static_cast<Module *>(module)->functions.count(name))
+    return NotFound;
+  *function = mgpuModuleGetFunction(module, name);
+  return Success;
+}
+
+HipError hipModuleLaunchKernel(void *function, unsigned gridX, unsigned gridY,
+                               unsigned gridZ, unsigned blockX, unsigned blockY,
+                               unsigned blockZ, unsigned lds, void *,
+                               void **kernelParams, void **extra) {
+  SmallVector<void *> params;
+  for (const auto &entry : static_cast<Function *>(function)->kernel->args)
+    if (!entry.isHidden())
+      params.push_back(extra ? static_cast<char *>(extra[1]) + entry.offset
+                             : kernelParams[params.size()]);
+  if (extra && params.empty() != (*static_cast<size_t *>(extra[3]) == 0))
+    return params.empty() ? LaunchOutOfResources : InvalidValue;
+  mgpuLaunchKernel(function, gridX, gridY, gridZ, blockX, blockY, blockZ,
+                   int32_t(lds), 0, params.data(), nullptr, params.size());
+  return Success;
+}
+
+HipError hipMalloc(void **address, size_t size) {
+  *address = mgpuMemAlloc(size, 0, false);
+  return Success;
+}
+
+HipError hipMemcpy(void *to, const void *from, size_t size, int) {
+  memcpy(to, from, size);
+  return Success;
+}
+
+HipError hipFree(void *address) {
+  return getBuffers().erase(reinterpret_cast<uintptr_t>(address))
+             ? Success
+             : InvalidValue;
 }
 }
 // NOLINTEND(misc-use-internal-linkage)
