@@ -5,6 +5,7 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/kabi)
 
 nanobind_add_module(kabi-python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN kabi
   native/Compiler.cpp
+  native/DLPack.cpp
   native/Packer.cpp
   native/Run.cpp)
 target_link_libraries(kabi-python PRIVATE kabi)

@@ -24,7 +24,7 @@ extern "C" {
 
 /// Grows when functions or enumerators are added. Nothing is changed or removed
 /// under one soname.
-#define KABI_API_VERSION 1
+#define KABI_API_VERSION 2
 
 /// Returns the KABI_API_VERSION that the library was built with.
 uint32_t kabiGetApiVersion(void);
@@ -129,6 +129,10 @@ typedef enum KabiOutput KABI_ENUM_BASE {
 /// Does what kabi-compile does, for MLIR or LLVM IR, as text or in binary.
 KabiResult *kabiCompile(KabiInput input, KabiOutput output,
                         const KabiOption *options, size_t numOptions);
+
+/// Gives, as JSON, how an argument of `type` lies in memory, and what an array
+/// for it must hold. `type` is spelled as in MLIR, and as in a KabiArgument.
+KabiResult *kabiDescribeType(const char *type);
 
 //===----------------------------------------------------------------------===//
 // Modules

@@ -7,6 +7,7 @@ kabi_add_mlir_library(KABICAPI
   Result.cpp
   Run.cpp
   Session.cpp
+  Types.cpp
   UpstreamPasses.cpp
   LINK KABICompiler KABIInspect KABIRun)
 set_source_files_properties(Result.cpp PROPERTIES

@@ -2,133 +2,161 @@
 
 from __future__ import annotations
 
-import re
+import operator
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from ._values import Argument, get_array_interface
-
-# Static values; None stands for `?`.
-_Static = list[int | None]
-
-
-class _Type(NamedTuple):
-    """What a memref's type fixes, and a kernel therefore does not read."""
-
-    shape: _Static
-    item_size: int | None
-    # None for the identity layout.
-    strides: _Static | None
-    offset: int | None
+from . import _arrays, _types
+from ._arrays import Scalars, UnsuitableError
+from ._types import Type
+from ._values import Argument
 
 
-def _parse_numbers(text: str) -> _Static:
-    return [None if n == "?" else int(n) for n in re.findall(r"\?|-?\d+", text)]
+def _to_elements(
+    shape: Sequence[int],
+    strides: Sequence[int],
+    size: int | None,
+    scalars: Scalars,
+    memref: Type,
+) -> tuple[Sequence[int], Sequence[int]]:
+    """Returns the sizes and strides of an array, in elements of `memref`."""
+    element, rank = memref.element, len(memref.shape)
+    assert element
+    if size is None:
+        _types.check_scalars(scalars, element)
+        return shape, strides
+    # The lanes of a vector may be the array's last dimensions.
+    if element.shape and tuple(shape[rank:]) == element.shape:
+        lanes = _arrays.get_dense_strides(shape[rank:], size)
+        _check_strides(shape[rank:], strides[rank:], lanes, "between lanes, in bytes")
+        # Each row of a vector of several dimensions has its own padding.
+        span = lanes[0] * shape[rank]
+        if span != (element.bits // 8 if len(lanes) == 1 else element.size):
+            raise UnsuitableError(f"vectors of {span} bytes")
+        shape, strides, size = shape[:rank], strides[:rank], element.size
+    if size != element.size:
+        raise UnsuitableError(f"{size}-byte elements")
+    _types.check_scalars(scalars, element)
+    if any(stride % size for stride in strides):
+        raise UnsuitableError(f"strides {tuple(strides)}, which are not whole elements")
+    return shape, [stride // size for stride in strides]
 
 
-@lru_cache(maxsize=1024)
-def _parse_type(spelling: str) -> _Type | None:
-    head = re.match(r"memref<((?:(?:\d+|\?)x)*)(?:(?:[su]?i|b?f)(\d+))?", spelling)
-    if not head or "affine_map" in spelling:
-        return None
-    item_size = 1 << ((int(head[2]) - 1) // 8).bit_length() if head[2] else None
-    layout = re.search(r"strided<\[(.*?)\](?:, offset: (.*?))?>", spelling)
-    strides = _parse_numbers(layout[1]) if layout else None
-    offset = _parse_numbers(layout and layout[2] or "0")[0]
-    return _Type(_parse_numbers(head[1]), item_size, strides, offset)
-
-
-def _get_dense_strides(shape: Sequence[int]) -> list[int]:
-    strides = [1] * len(shape)
-    for axis in range(len(shape) - 1, 0, -1):
-        strides[axis - 1] = strides[axis] * shape[axis]
-    return strides
-
-
-class _View(NamedTuple):
-    """An array, with its strides in elements."""
-
-    pointer: object
-    shape: Sequence[int]
-    strides: Sequence[int]
-    item_size: int | None = None
-
-
-def _view_array(argument: Argument, array: Any) -> _View:
-    if hasattr(array, "stride"):
-        return _View(
-            array, array.shape, array.stride(), getattr(array, "itemsize", None)
-        )
-    interface = get_array_interface(array)
-    item_size = getattr(array, "itemsize", None)
-    if item_size is None and interface:
-        item_size = int(interface["typestr"][2:])
-    shape = interface["shape"] if interface else array.shape
-    strides = interface.get("strides") if interface else array.strides
-    if strides is None:
-        return _View(array, shape, _get_dense_strides(shape), item_size)
-    # `strides` counts bytes, wherever an array says how large its items are.
-    unit = item_size or 1
-    if any(stride % unit for stride in strides):
-        raise ValueError(f"{argument}: strides {strides} are not whole elements")
-    return _View(array, shape, [stride // unit for stride in strides], item_size)
-
-
-def _check_type(argument: Argument, view: _View, memref: _Type) -> None:
-    def refuse(what: str) -> ValueError:
-        return ValueError(f"{argument}: cannot take an array with {what}")
-
-    if view.item_size and memref.item_size not in (None, view.item_size):
-        raise refuse(f"{view.item_size}-byte elements")
-    if any(s not in (None, n) for s, n in zip(memref.shape, view.shape, strict=True)):
-        raise refuse(f"shape {tuple(view.shape)}")
-    if memref.offset not in (None, 0):
-        raise refuse("offset 0; give the whole descriptor as a tuple")
-    wanted = memref.strides or _get_dense_strides(view.shape)
-    if 0 not in view.shape and any(
+def _check_strides(
+    shape: Sequence[int],
+    strides: Sequence[int],
+    wanted: Sequence[int | None],
+    unit: str,
+) -> None:
+    if 0 not in shape and any(
         size > 1 and static not in (None, stride)
-        for size, stride, static in zip(view.shape, view.strides, wanted, strict=True)
+        for size, stride, static in zip(shape, strides, wanted, strict=True)
     ):
-        raise refuse(f"strides {tuple(view.strides)}, in elements")
+        raise UnsuitableError(f"strides {tuple(strides)}, {unit}")
 
 
-def _spread(argument: Argument, rank: int, value: Any) -> Sequence[object]:
+def _check_layout(shape: Sequence[int], strides: Sequence[int], memref: Type) -> None:
+    """Checks what the type fixes, and a kernel therefore does not read."""
+    rank = len(memref.shape)
+    if len(shape) != rank or len(strides) != rank:
+        raise UnsuitableError(
+            f"{len(shape)} sizes and {len(strides)} strides; "
+            f"expected {rank} sizes and {rank} strides"
+        )
+    if any(
+        n < 0 or s not in (None, n) for s, n in zip(memref.shape, shape, strict=True)
+    ):
+        raise UnsuitableError(f"shape {tuple(shape)}")
+    if memref.offset not in (None, 0):
+        raise UnsuitableError("offset 0; give the whole descriptor as a tuple")
+    wanted = _arrays.get_dense_strides(shape) if memref.dense else memref.strides
+    _check_strides(shape, strides, wanted, "in elements")
+
+
+def _check_index_range(
+    argument: Argument, shape: Sequence[int], strides: Sequence[int], bits: int
+) -> None:
+    """A kernel finds each element by a signed index of `bits` bits."""
+    low = high = 0
+    for size, stride in zip(shape, strides, strict=True):
+        reach = (size - 1) * stride if 0 not in shape else 0
+        low, high = low + min(reach, 0), high + max(reach, 0)
+    limit = 1 << bits - 1
+    if not all(-limit <= n < limit for n in (low, high, *shape, *strides)):
+        raise OverflowError(
+            f"{argument}: shape {tuple(shape)} with strides {tuple(strides)} "
+            f"does not fit a {bits}-bit index"
+        )
+
+
+@lru_cache(maxsize=4096)
+def _get_sizes_and_strides(
+    argument: Argument,
+    index_bits: int,
+    shape: tuple[int, ...],
+    strides: tuple[int, ...],
+    item_size: int | None = None,
+    scalars: Scalars = frozenset(),
+) -> tuple[int, ...]:
+    """Launches repeat their shapes, so each is checked once."""
+    memref = _types.describe(argument.type)
+    sizes, steps = _to_elements(shape, strides, item_size, scalars, memref)
+    sizes, steps = [*map(operator.index, sizes)], [*map(operator.index, steps)]
+    _check_layout(sizes, steps, memref)
+    _check_index_range(argument, sizes, steps, index_bits)
+    return *sizes, *steps
+
+
+def _spread(
+    arguments: Sequence[Argument], position: int, value: Any, keep_arrays: bool
+) -> Sequence[object]:
+    """Returns the fields of a descriptor, or `value` alone if it is the first."""
+    argument = arguments[position]
+    # The descriptor's offset is as wide as its sizes and strides.
+    bits = arguments[position + 2].bits
     if not isinstance(value, tuple):
-        view = _view_array(argument, value)
-    elif len(value) == 3 and isinstance(value[1], Sequence):
-        view = _View(*value)
-    elif len(value) == 3 + 2 * rank:
-        return value
-    else:
+        if not (array := _arrays.view(value)):
+            return (value,)
+        if argument.kind != "pointer":
+            raise UnsuitableError("only an address; give the buffer pointer's bytes")
+        pointer = value if keep_arrays else array.address
+        shape, strides = tuple(array.shape), tuple(array.strides)
+        rest = _get_sizes_and_strides(
+            argument, bits, shape, strides, array.item_size, array.scalars
+        )
+        return pointer, pointer, 0, *rest
+    if len(value) == 3 and isinstance(value[1], Sequence):
+        pointer, shape, strides = value
+        _get_sizes_and_strides(argument, bits, tuple(shape), tuple(strides))
+        return pointer, pointer, 0, *shape, *strides
+    count = 3 + 2 * (argument.memref_rank or 0)
+    if len(value) != count:
         raise ValueError(
-            f"{argument}: expected (pointer, shape, strides) or the {3 + 2 * rank} "
+            f"{argument}: expected (pointer, shape, strides) or the {count} "
             f"fields of a descriptor, not {len(value)} values"
         )
-    if len(view.shape) != rank or len(view.strides) != rank:
-        raise ValueError(f"{argument}: expected {rank} sizes and {rank} strides")
-    if memref := _parse_type(argument.type):
-        _check_type(argument, view, memref)
-    return view.pointer, view.pointer, 0, *view.shape, *view.strides
-
-
-def _is_one_object(value: object) -> bool:
-    if hasattr(value, "data_ptr"):
-        return hasattr(value, "shape")
-    return isinstance(value, tuple) or bool(get_array_interface(value))
+    return value
 
 
 def flatten(
-    kernel: str, arguments: Sequence[Argument], values: Sequence[object]
+    kernel: str,
+    arguments: Sequence[Argument],
+    values: Sequence[object],
+    keep_arrays: bool = False,
 ) -> tuple[object, ...]:
-    """Returns one value for each of `arguments`."""
+    """Returns one value for each of `arguments`. An array gives its address, or
+    with `keep_arrays` itself, for both pointers."""
     flat: list[object] = []
     for value in values:
-        argument = arguments[len(flat)] if len(flat) < len(arguments) else None
-        if argument and argument.memref_rank is not None and _is_one_object(value):
-            flat += _spread(argument, argument.memref_rank, value)
-        else:
+        position = len(flat)
+        if position >= len(arguments) or arguments[position].memref_rank is None:
             flat.append(value)
+            continue
+        try:
+            flat += _spread(arguments, position, value, keep_arrays)
+        except UnsuitableError as error:
+            raise error.about(arguments[position]) from None
     if len(flat) == len(arguments):
         return tuple(flat)
 

@@ -56,7 +56,7 @@ class Packer(_native.Packer):
         return _memrefs.flatten(self.name, self.arguments, values)
 
     def _reduce(self, index: int, value: object) -> int | float | bytes:
-        return _values.reduce(self.arguments[index], value)
+        return _values.reduce(self.arguments, index, value)
 
     def _overflow(self, index: int, value: object) -> OverflowError:
         return _values.overflow(self.arguments[index], value)

@@ -1,4 +1,4 @@
-"""Running kernels on the CPU, with NumPy arrays as their memory."""
+"""Running kernels on the CPU, with host arrays as their memory."""
 
 from __future__ import annotations
 
@@ -7,14 +7,21 @@ from _thread import RLock
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from . import _native
+from . import _arrays, _memrefs, _native
+from ._arrays import Array, UnsuitableError
 from ._inputs import Options, Source, to_c_string, to_input, to_options
 from ._packer import Packer
 from ._results import take
-from ._values import is_host_array
+from ._values import Argument, view_pointer
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+
+def _is_writable(array: Array) -> bool:
+    # NumPy's flag can change after an array is placed.
+    flags = getattr(array.owner, "flags", None)
+    return getattr(flags, "writeable", array.is_writable)
 
 
 class _Span(NamedTuple):
@@ -23,26 +30,51 @@ class _Span(NamedTuple):
     start: int
     end: int
     name: str
-    arrays: tuple[Any, ...]
+    arrays: tuple[Array, ...]
 
     @property
     def is_writable(self) -> bool:
-        return any(array.flags.writeable for array in self.arrays)
+        return any(map(_is_writable, self.arrays))
 
     def view(self) -> memoryview:
         data = (ctypes.c_char * (self.end - self.start)).from_address(self.start)
         return memoryview(data).cast("B")
 
 
-def _get_span(name: str, array: Any) -> _Span:
-    if not is_host_array(array) or array.dtype.hasobject:
-        raise TypeError(f"{name}: expected a NumPy array of plain data")
-    start = end = array.ctypes.data
-    if array.size:
+def _get_span(name: str, array: Array | None) -> _Span:
+    if not array or not array.is_on_host or "object" in array.scalars:
+        raise TypeError(f"{name}: expected an array of plain data, in host memory")
+    start = end = array.address
+    if 0 not in array.shape:
         reaches = [(n - 1) * s for n, s in zip(array.shape, array.strides, strict=True)]
         start += sum(reach for reach in reaches if reach < 0)
-        end += sum(reach for reach in reaches if reach > 0) + array.itemsize
+        end += sum(reach for reach in reaches if reach > 0) + (array.item_size or 0)
     return _Span(start, end, name, (array,))
+
+
+def _view_span(name: str, value: object) -> _Span:
+    try:
+        return _get_span(name, _arrays.view(value))
+    except UnsuitableError as error:
+        raise error.about(name) from None
+
+
+def _find_spans(
+    arguments: Sequence[Argument], values: Sequence[object]
+) -> dict[int, _Span]:
+    """Returns the arrays that are given for pointers, by their positions."""
+    spans = {}
+    for argument, value in zip(arguments, values, strict=True):
+        if argument.kind != "pointer":
+            continue
+        try:
+            array = view_pointer(arguments, argument.position, value)
+        except UnsuitableError as error:
+            raise error.about(argument) from None
+        # An object that only wraps an address may have it from `Memory.address`.
+        if array and array.item_size:
+            spans[argument.position] = _get_span(argument.name, array)
+    return spans
 
 
 def _merge(spans: Iterable[_Span]) -> list[_Span]:
@@ -67,16 +99,18 @@ class Memory:
         self._handle = _native.Memory()
         self._buffers: dict[int, _Span] = {}
         self._lock = RLock()
-        self._add(arrays.items())
+        self._add([_view_span(name, array) for name, array in arrays.items()])
 
     def address(self, array: Any) -> int:
         """Returns the device address of the first element of `array`."""
         with self._lock:
-            address = self._place(_get_span(f"array {len(self._buffers)}", array))
-            return address + int(array.ctypes.data) - self._buffers[address].start
+            return self._locate(_view_span(f"array {len(self._buffers)}", array))
 
-    def _add(self, arrays: Iterable[tuple[str, Any]]) -> None:
-        spans = [_get_span(name, array) for name, array in arrays]
+    def _locate(self, span: _Span) -> int:
+        address = self._place(span)
+        return address + span.arrays[0].address - self._buffers[address].start
+
+    def _add(self, spans: Sequence[_Span]) -> None:
         # Addresses follow the order of the arguments, so that runs repeat.
         order = {span.name: position for position, span in enumerate(spans)}
         for span in sorted(_merge(spans), key=lambda span: order[span.name]):
@@ -159,19 +193,17 @@ class Program:
             runtime=dict.fromkeys(packer.runtime_fields, 0),
         )
         if len(arguments) != len(packer.arguments):
-            arguments = packer._flatten(*arguments)
-        arrays = {
-            argument: value
-            for argument, value in zip(packer.arguments, arguments, strict=True)
-            if argument.kind == "pointer" and is_host_array(value)
-        }
+            arguments = _memrefs.flatten(
+                kernel, packer.arguments, arguments, keep_arrays=True
+            )
+        spans = _find_spans(packer.arguments, arguments)
         options = to_options({"check": check, "max_steps": max_steps})
         memory = memory or Memory()
         with memory._lock:
-            memory._add((argument.name, array) for argument, array in arrays.items())
+            memory._add(list(spans.values()))
             values = list(arguments)
-            for argument, array in arrays.items():
-                values[argument.position] = memory.address(array)
+            for position, span in spans.items():
+                values[position] = memory._locate(span)
             name, parts = to_c_string(kernel), packer._split(*values)
             memory._copy_in()
             take(self._handle.run(name, parts, dispatch, memory._handle, options))

@@ -7,43 +7,35 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-
-class _Type(NamedTuple):
-    spelling: str
-    size: int
-    align: int
+from . import _arrays, _types
 
 
-def _scalar(kind: str, size: int) -> _Type:
+def _scalar(kind: str, size: int) -> str:
     """`kind` is a letter as NumPy has them, or P for a pointer."""
     spellings = {"b": "i1", "P": "!llvm.ptr<1>", "f": f"f{8 * size}"}
     if kind not in "biufP" or size > 8:
         raise TypeError(f"a scalar of kind {kind!r} and {size} bytes has no MLIR type")
-    return _Type(spellings.get(kind, f"i{8 * size}"), size, size)
+    return spellings.get(kind, f"i{8 * size}")
 
 
-def _array(item: _Type, shape: Sequence[int]) -> _Type:
+def _array(item: str, shape: Sequence[int]) -> str:
     for count in reversed(shape):
-        spelling = f"!llvm.array<{count} x {item.spelling}>"
-        item = _Type(spelling, count * item.size, item.align)
+        item = f"!llvm.array<{count} x {item}>"
     return item
 
 
-def _struct(fields: Sequence[tuple[_Type, int]], size: int) -> _Type:
+def _struct(fields: Sequence[tuple[str, int]], size: int) -> str:
     """Takes each field with its offset, which the result is sure to keep."""
-    members = ", ".join(field.spelling for field, _ in fields)
-    for packed in ("", "packed "):
-        end, align, agrees = 0, 1, True
-        for field, offset in fields:
-            step = 1 if packed else field.align
-            agrees &= offset == end + -end % step
-            end, align = offset + field.size, max(align, step)
-        if agrees and size == end + -end % align:
-            return _Type(f"!llvm.struct<{packed}({members})>", size, align)
+    members = ", ".join(field for field, _ in fields)
+    offsets = tuple(offset for _, offset in fields)
+    for spelling in (f"!llvm.struct<({members})>", f"!llvm.struct<packed ({members})>"):
+        laid_out = _types.describe(spelling)
+        if (laid_out.offsets, laid_out.size) == (offsets, size):
+            return spelling
     raise TypeError(f"a struct of ({members}) is neither aligned as in C nor packed")
 
 
-def _from_ctypes(type: Any) -> _Type:
+def _from_ctypes(type: Any) -> str:
     if issubclass(type, ctypes.Array):
         return _array(_from_ctypes(type._type_), [type._length_])
     if issubclass(type, ctypes.Structure) and all(len(f) == 2 for f in type._fields_):
@@ -53,11 +45,15 @@ def _from_ctypes(type: Any) -> _Type:
         return _scalar("P", 8)
     if not issubclass(type, ctypes._SimpleCData):
         raise TypeError(f"{type.__name__} is a union or has bit fields")
+    try:
+        _arrays.read_ctypes_type(type)
+    except _arrays.UnsuitableError:
+        raise TypeError(f"{type.__name__} is not little-endian") from None
     kinds = {"?": "b", "P": "P", "z": "P", "Z": "P", "f": "f", "d": "f", "g": "f"}
     return _scalar(kinds.get(type._type_, "i"), ctypes.sizeof(type))
 
 
-def _from_dtype(dtype: Any) -> _Type:
+def _from_dtype(dtype: Any) -> str:
     if not dtype.isnative:
         raise TypeError(f"{dtype} is not little-endian")
     if dtype.subdtype:
@@ -70,11 +66,11 @@ def _from_dtype(dtype: Any) -> _Type:
 
 def _spell_type(given: object) -> str:
     if isinstance(given, type) and hasattr(given, "from_buffer"):
-        return _from_ctypes(given).spelling
+        return _from_ctypes(given)
     if isinstance(given, type) and hasattr(given, "dtype"):
         given = given().dtype
     if hasattr(given, "subdtype"):
-        return _from_dtype(given).spelling
+        return _from_dtype(given)
     # The types of MLIR's bindings have a context, and print as their spelling.
     if isinstance(given, str) or hasattr(given, "context"):
         return str(given)

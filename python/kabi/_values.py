@@ -1,7 +1,7 @@
 """Reduces what callers give for an argument to an int, a float or bytes.
 
 The packer converts those three itself, so only other objects and mistakes come
-here. Nothing imports NumPy: its objects are known by their protocols.
+here.
 """
 
 from __future__ import annotations
@@ -9,8 +9,12 @@ from __future__ import annotations
 import ctypes
 import operator
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
+
+from . import _arrays, _types
+from ._results import Error
 
 Kind = Literal["integer", "float", "bfloat16", "pointer", "bytes"]
 _KINDS: tuple[Kind, ...] = ("integer", "float", "bfloat16", "pointer", "bytes")
@@ -72,16 +76,36 @@ def _mismatch(argument: Argument, expected: str, value: object) -> TypeError:
     return TypeError(f"{argument}: expected {expected}, not {type(value).__name__}")
 
 
-def is_host_array(value: object) -> bool:
-    # A NumPy scalar has the interface too, but stands for its value.
-    return hasattr(value, "__len__") and hasattr(value, "__array_interface__")
+@lru_cache(maxsize=1024)
+def _get_value_type(spelling: str) -> _types.Type | None:
+    try:
+        return _types.describe(spelling)
+    except Error:
+        # Another compiler spells its types otherwise, or not at all.
+        return None
 
 
-def get_array_interface(value: Any) -> dict[str, Any]:
-    """Returns an empty dictionary unless `value` is an array."""
-    if is_host_array(value):
-        return dict(value.__array_interface__)
-    return getattr(value, "__cuda_array_interface__", {})
+def _check_pointee(
+    arguments: Sequence[Argument], position: int, scalars: _arrays.Scalars
+) -> None:
+    """Of all pointers, only the two of a memref say what they point to."""
+    for start in range(max(position - 1, 0), position + 1):
+        if arguments[start].memref_rank is not None:
+            element = _types.describe(arguments[start].type).element
+            assert element
+            _types.check_storage(scalars, element)
+
+
+def view_pointer(
+    arguments: Sequence[Argument], position: int, value: object
+) -> _arrays.Array | None:
+    """Returns the array that is given for a pointer, if one is."""
+    if isinstance(value, ctypes.Array):
+        _check_pointee(arguments, position, _arrays.get_scalars(value))
+    elif array := _arrays.view(value):
+        _check_pointee(arguments, position, array.scalars)
+        return array
+    return None
 
 
 def _unbox(value: Any) -> Any:
@@ -99,6 +123,10 @@ def _to_bytes(argument: Argument, value: Any) -> bytes:
         raise _mismatch(argument, expected, value) from None
     if len(data) != argument.size:
         raise ValueError(f"{argument}: expected {argument.size} bytes, not {len(data)}")
+    if not isinstance(value, bytes):
+        scalars = _arrays.get_scalars(value)
+        if type := _get_value_type(argument.type):
+            _types.check_storage(scalars, type)
     return data
 
 
@@ -110,8 +138,6 @@ def _to_address(value: Any) -> Any:
         return value.data_ptr()
     if isinstance(value, _CTYPES_ADDRESSES):
         return ctypes.cast(value, ctypes.c_void_p).value or 0
-    if interface := get_array_interface(value):
-        return interface["data"][0]
     return value
 
 
@@ -160,10 +186,19 @@ def _to_float(argument: Argument, value: Any) -> float | bytes:
         raise overflow(argument, value) from None
 
 
-def reduce(argument: Argument, value: object) -> float | bytes:
-    """Returns the argument's bytes, or a float that is still to be rounded."""
-    if argument.kind == "bytes":
-        return _to_bytes(argument, value)
+def reduce(
+    arguments: Sequence[Argument], position: int, value: object
+) -> float | bytes:
+    """Returns an argument's bytes, or a float that is still to be rounded."""
+    argument = arguments[position]
+    try:
+        if argument.kind == "bytes":
+            return _to_bytes(argument, value)
+        if argument.kind == "pointer":
+            array = view_pointer(arguments, position, value)
+            value = array.address if array else value
+    except _arrays.UnsuitableError as error:
+        raise error.about(argument) from None
     if argument.kind in ("integer", "pointer"):
         return _to_integer(argument, value)
     return _to_float(argument, value)

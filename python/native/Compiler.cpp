@@ -94,6 +94,7 @@ NB_MODULE(_native, module) {
   module.attr("llvm_version") = kabiGetLLVMVersion();
   bindEnums(module);
   bindModule(module);
+  bindDLPack(module);
   bindPacker(module);
   bindRun(module);
 
@@ -102,6 +103,9 @@ NB_MODULE(_native, module) {
                return call(kabiCompile, unwrap(input), output,
                            unwrap(options).data(), options.size());
              });
+  module.def("describe_type", [](const nb::bytes &type) {
+    return call(kabiDescribeType, type.c_str());
+  });
   module.def("inspect", [](const Input &input, KabiReportFormat format,
                            const Options &options) {
     return call(kabiInspect, unwrap(input), format, unwrap(options).data(),

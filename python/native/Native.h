@@ -17,6 +17,7 @@ inline nb::object decode(const char *text) {
       PyUnicode_DecodeUTF8(text, std::strlen(text), "surrogateescape"));
 }
 
+void bindDLPack(nb::module_ &module);
 void bindPacker(nb::module_ &module);
 void bindRun(nb::module_ &module);
 

@@ -10,6 +10,7 @@
 #include "Dispatch.h"
 
 #include <memory>
+#include <string>
 
 using namespace kabi::python;
 
@@ -18,28 +19,47 @@ struct Plan {
   std::shared_ptr<KabiPlan> handle;
 };
 
+/// Tensors and structs are common enough to be spared a call into Python, where
+/// it would have nothing to check.
+struct Shortcut {
+  /// The elements of a tensor matter only to a memref.
+  bool takesAnyTensor = false;
+  /// The last kind of buffer that Python has accepted for the argument.
+  nb::object bufferType;
+  std::string bufferFormat;
+};
+
 struct Packer {
   Packer(const Plan &owner, size_t index)
       : plan(owner.handle), kernel(kabiPlanGetKernel(plan.get(), index)) {
     if (!kernel)
       throw nb::index_error();
     segmentSize = kabiKernelGetSegmentSize(kernel);
-    for (size_t i = 0; const auto *item = kabiKernelGetArgument(kernel, i); ++i)
+    size_t memrefPointersEnd = 0;
+    for (size_t i = 0; const auto *item = kabiKernelGetArgument(kernel, i);
+         ++i) {
+      if (item->memrefRank >= 0)
+        memrefPointersEnd = i + 2;
       converters.emplace_back(*item);
+      shortcuts.emplace_back().takesAnyTensor =
+          converters.back().isPointer() && i >= memrefPointersEnd;
+    }
   }
 
   std::shared_ptr<KabiPlan> plan;
   const KabiKernel *kernel;
   size_t segmentSize;
   std::vector<Converter> converters;
+  /// Guarded by the GIL.
+  mutable std::vector<Shortcut> shortcuts;
 };
 
 /// The bytes of the arguments of one call, whatever objects they are given as.
 class Arguments {
 public:
   Arguments(nb::handle self, const Packer &packer)
-      : self(self), converters(packer.converters), cells(converters.size()),
-        pointers(converters.size()) {}
+      : self(self), converters(packer.converters), shortcuts(packer.shortcuts),
+        cells(converters.size()), pointers(converters.size()) {}
 
   const void *const *convert(PyObject *const *values, size_t count) {
     if (count != converters.size())
@@ -54,12 +74,14 @@ private:
   PyObject *const *flatten(PyObject *const *values, size_t count);
   const void *convertObject(const Converter &converter, nb::handle value,
                             uint64_t &cell);
+  nb::object readBuffer(size_t index, nb::handle value);
   PyObject *keep(nb::object object) {
     return kept.emplace_back(std::move(object)).ptr();
   }
 
   nb::handle self;
   const std::vector<Converter> &converters;
+  std::vector<Shortcut> &shortcuts;
   std::vector<uint64_t> cells;
   std::vector<const void *> pointers;
   /// Objects that were made for this call, and that `pointers` may point into.
@@ -83,20 +105,45 @@ PyObject *const *Arguments::flatten(PyObject *const *values, size_t count) {
   return PySequence_Fast_ITEMS(tuple);
 }
 
+/// Returns null if `value` gives no buffer.
+nb::object Arguments::readBuffer(size_t index, nb::handle value) {
+  Py_buffer view;
+  if (PyObject_GetBuffer(value.ptr(), &view, PyBUF_FULL_RO) != 0) {
+    PyErr_Clear();
+    return {};
+  }
+  std::unique_ptr<Py_buffer, void (*)(Py_buffer *)> release(&view,
+                                                            PyBuffer_Release);
+  const char *format = view.format ? view.format : "B";
+  Shortcut &shortcut = shortcuts[index];
+  if (!shortcut.bufferType.is(value.type()) ||
+      shortcut.bufferFormat != format) {
+    nb::object bytes = self.attr("_reduce")(index, value);
+    // The old type is released last, since that may let other threads run.
+    shortcut.bufferFormat = format;
+    std::exchange(shortcut.bufferType, nb::borrow(value.type()));
+    return bytes;
+  }
+  nb::object bytes = checked(PyBytes_FromStringAndSize(nullptr, view.len));
+  if (PyBuffer_ToContiguous(PyBytes_AS_STRING(bytes.ptr()), &view, view.len,
+                            'C'))
+    throw nb::python_error();
+  return bytes;
+}
+
 const void *Arguments::convertObject(const Converter &converter,
                                      nb::handle value, uint64_t &cell) {
-  // Tensors and structs are common enough to be spared a call into Python.
   static PyObject *const dataPtr = PyUnicode_InternFromString("data_ptr");
+  size_t index = &converter - converters.data();
   nb::object reduced;
-  if (converter.isPointer() && nb::hasattr(value.type(), dataPtr))
+  if (shortcuts[index].takesAnyTensor && nb::hasattr(value.type(), dataPtr))
     reduced = checked(PyObject_CallMethodNoArgs(value.ptr(), dataPtr));
-  else if (converter.isBytes() && PyObject_CheckBuffer(value.ptr()))
-    reduced = checked(PyBytes_FromObject(value.ptr()));
+  else if (converter.isBytes())
+    reduced = readBuffer(index, value);
   if (reduced)
     if (const void *bytes = converter.convert(keep(reduced), cell))
       return bytes;
 
-  size_t index = &converter - converters.data();
   PyObject *plain = keep(self.attr("_reduce")(index, value));
   const void *bytes = converter.getBytes(plain);
   if (bytes || (bytes = converter.convert(plain, cell)))
@@ -292,6 +339,10 @@ void kabi::python::bindPacker(nb::module_ &module) {
       .def_prop_ro("segment_align",
                    [](const Packer &self) {
                      return kabiKernelGetSegmentAlign(self.kernel);
+                   })
+      .def_prop_ro("extra_size",
+                   [](const Packer &self) {
+                     return kabiKernelGetExtraSize(self.kernel);
                    })
       .def_prop_ro("num_params",
                    [](const Packer &self) {

@@ -163,6 +163,29 @@ static void testThreads(const KabiResult *expected) {
   kabiModuleDestroy(shared);
 }
 
+/// Expects `expected` to be the description, or else a part of the error.
+static void expectType(const char *type, const char *expected) {
+  KabiResult *result = kabiDescribeType(type);
+  EXPECT(kabiResultSucceeded(result)
+             ? !strcmp(kabiResultGetData(result), expected)
+             : !!strstr(kabiResultGetDiagnostic(result, 0)->message, expected));
+  kabiResultDestroy(result);
+}
+
+static void testTypes(void) {
+  expectType("memref<?x4xindex, affine_map<(i, j)[s] -> (i * 8 + j + s)>>",
+             "{\"dense\":false,\"element\":{\"align\":8,\"bits\":64,\"kind\":"
+             "\"integer\",\"size\":8},\"kind\":\"memref\",\"offset\":null,"
+             "\"shape\":[null,4],\"strides\":[8,1]}");
+  expectType("!llvm.struct<(i8, i64, ptr<3>)>",
+             "{\"align\":8,\"bits\":192,\"kind\":\"struct\",\"offsets\":[0,8,"
+             "16],\"size\":24}");
+  expectType("memref<4xf32, affine_map<(i) -> (i mod 2)>>",
+             "no strided layout");
+  expectType("i32 i32", "trailing characters");
+  expectType("", "expected");
+}
+
 int main(void) {
   EXPECT(kabiGetApiVersion() == KABI_API_VERSION);
   KabiResult *expected = compile();
@@ -171,6 +194,7 @@ int main(void) {
   testErrors();
   testModule(expected);
   testRun();
+  testTypes();
   testThreads(expected);
   kabiResultDestroy(expected);
   return 0;
