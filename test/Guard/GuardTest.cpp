@@ -142,13 +142,21 @@ TEST_F(Host, GetsTheReasonOfAFatalErrorOnceItAsks) {
   EXPECT_TRUE(failed(guard(giveUp)));
   EXPECT_EQ(std::exchange(errors, ""),
             "work cannot handle this input: it aborted; see standard error");
-  installFatalErrorHandlers();
-  EXPECT_TRUE(failed(guard(giveUp)));
-  EXPECT_EQ(errors, "work cannot handle this input: no way");
+  // The handlers stay, so they are installed in a child.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(
+      {
+        installFatalErrorHandlers();
+        bool hasFailed = failed(guard(giveUp));
+        llvm::errs() << errors;
+        _exit(hasFailed);
+      },
+      ExitedWithCode(1), "work cannot handle this input: no way");
 }
 
 TEST_F(Host, GetsItsOwnSignalsDuringAGuard) {
   static std::atomic<int> count;
+  count = 0;
   auto *previous = signal(SIGTRAP, [](int) { ++count; });
   EXPECT_TRUE(failed(guard([] {
     std::thread([] { raise(SIGTRAP); }).join();
