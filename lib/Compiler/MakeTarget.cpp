@@ -41,7 +41,8 @@ static FailureOr<Stated> getStated(ROCDL::ROCDLTargetAttr target,
     return failure();
   Stated stated;
   stated.chip = target.getChip();
-  stated.optLevel = target.getO();
+  // Upstream's default cannot be told from a level that nobody chose.
+  stated.optLevel = target.getO() == 2 ? 3 : target.getO();
   if (llvm::to_integer(target.getAbi(), stated.codeObjectVersion))
     stated.codeObjectVersion /= 100;
   if (target.getLink())

@@ -80,6 +80,13 @@ LogicalResult LayoutBuilder::checkFields() {
              << "kernel '" << kernel.getSymName() << "' needs "
              << stringifyImplicit(field) << ", which code object v" << version
              << " does not have";
+  // HIP sends such a chip an extended packet, which counts clusters instead.
+  if (version < 5 && target.getChipInfo().hasFeature("clusters") &&
+      hasAny(uses.all(), Uses::GridSizeX | Uses::GridSizeY | Uses::GridSizeZ))
+    return kernel.emitError()
+           << "kernel '" << kernel.getSymName() << "' needs the size of the "
+           << "grid, which code object v4 does not have on "
+           << target.getChipInfo().processor << "; use v5 or v6";
   if (version < 5 &&
       bitEnumContainsAll(uses.all(), Uses::PrintfBuffer | Uses::HostcallBuffer))
     return kernel.emitError()

@@ -127,7 +127,7 @@ static Value callIntrinsic(OpBuilder &builder, Location loc, StringRef name,
 
 /// Computes a field that code object v4 lacks from what it has, if that can be
 /// done. The offsets are those of hsa_kernel_dispatch_packet_t.
-static Value deriveForV4(OpBuilder &builder, ImplicitOp op) {
+static Value deriveForV4(OpBuilder &builder, ImplicitOp op, TargetAttr target) {
   Location loc = op.getLoc();
   auto loadPacket = [&](unsigned offset) -> Value {
     Value packet = ImplicitOp::create(builder, loc, Implicit::DispatchPtr);
@@ -137,6 +137,9 @@ static Value deriveForV4(OpBuilder &builder, ImplicitOp op) {
   constexpr unsigned setupOffset = 2, groupSegmentSizeOffset = 28;
   switch (op.getField()) {
   case Implicit::GridDims: {
+    // An extended packet has its format there.
+    if (target.getChipInfo().hasFeature("clusters"))
+      return {};
     Value setup = loadPacket(setupOffset);
     return LLVM::AndOp::create(builder, loc, setup,
                                createInteger(builder, loc, 16, 3));
@@ -224,7 +227,7 @@ struct PlaceField : OpRewritePattern<ImplicitOp> {
     Value value =
         op.getField() <= Implicit::RemainderZ || isPacketField(op.getField())
             ? placeSize(op, rewriter)
-        : isV4() ? deriveForV4(rewriter, op)
+        : isV4() ? deriveForV4(rewriter, op, settings.target)
                  : Value();
     if (!value)
       return failure();

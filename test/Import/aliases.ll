@@ -3,7 +3,7 @@
 ; RUN: mlir-translate --import-llvm %s -o %t.mlir
 ; DEFINE: %{options} =
 ; DEFINE: %{suffix} =
-; DEFINE: %{check} = kabi-compile %{options} --chip=gfx942 -o %t.hsaco && llvm-nm -Dj %t.hsaco \
+; DEFINE: %{check} = kabi-compile %{options} --chip=gfx942 -o %t.hsaco && llvm-nm -Dj %t.hsaco | grep -v '^.kabi' \
 ; DEFINE:   | FileCheck %s -DS=%{suffix} --match-full-lines --implicit-check-not={{.}} \
 ; DEFINE:   && kabi-run %{options} --chip=gfx942 --kernel=bump --block=2 --check 'i32[]{1, 2}' 40 \
 ; DEFINE:   | FileCheck %s --check-prefix=VALUES

@@ -121,6 +121,7 @@ Error Checker::compile(const Suite &suite, MLIRContext &context) {
   llvm::MemoryBufferRef source(suite.source, suite.fileName);
   CompileOptions compileOptions;
   compileOptions.target = recipe.target;
+  compileOptions.verifyEachPass = true;
   OwningOpRef<ModuleOp> module = readModule(source, context, compileOptions);
   if (!module || failed(runPipeline(*module, compileOptions, Stage::Lowered)))
     return createStringError(messages);

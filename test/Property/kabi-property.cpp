@@ -1,6 +1,7 @@
 //===- kabi-property.cpp - Checks the compiler on random kernels ----------===//
 
 #include "Check.h"
+#include "kabi/Target/Guard.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
@@ -43,6 +44,7 @@ static void printReproducer(Recipe recipe, Failure failure,
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  installFatalErrorHandlers();
   cl::OptionCategory category("kabi-property options");
   auto in = cl::cat(category);
   cl::opt<uint64_t> seedFlag("seed", cl::desc("Seed of the first module"), in);
