@@ -114,36 +114,93 @@ static Value readArgument(OpBuilder &builder, BlockArgument value,
       cast<LLVM::LLVMPointerType>(value.getType()).getAddressSpace());
 }
 
+/// Returns the type of the memory, in `space`, that is to hold an attribution.
+static FailureOr<MemRefType> getStorageType(BlockArgument memory,
+                                            gpu::AddressSpace space,
+                                            unsigned spaceNumber) {
+  Operation *function = memory.getOwner()->getParentOp();
+  auto type = dyn_cast<MemRefType>(memory.getType());
+  SmallVector<int64_t> strides;
+  int64_t offset;
+  if (!type || !type.hasStaticShape() ||
+      failed(type.getStridesAndOffset(strides, offset)) ||
+      (!type.getLayout().isIdentity() &&
+       (offset < 0 || llvm::any_of(strides, [](int64_t s) { return s < 0; }))))
+    return function->emitError(
+               "an attribution needs a static shape and layout, unlike ")
+           << memory.getType();
+
+  Attribute named = gpu::AddressSpaceAttr::get(type.getContext(), space);
+  Attribute given = type.getMemorySpace();
+  auto number = dyn_cast_or_null<IntegerAttr>(given);
+  if (given && given != named && !(number && number.getValue() == spaceNumber))
+    return function->emitError("a ")
+           << gpu::stringifyAddressSpace(space)
+           << " attribution cannot be in the memory space of " << type;
+
+  SmallVector<int64_t> shape(type.getShape());
+  if (!type.getLayout().isIdentity()) {
+    int64_t last = offset;
+    for (auto [size, stride] : llvm::zip_equal(shape, strides))
+      last += std::max<int64_t>(size - 1, 0) * stride;
+    shape = {last + 1};
+  }
+  return MemRefType::get(shape, type.getElementType(), AffineMap(),
+                         given ? given : named);
+}
+
+/// Lets the users of an attribution see `storage` with the type that they know.
+static void replaceAttribution(OpBuilder &builder, Value memory,
+                               Value storage) {
+  auto type = cast<MemRefType>(memory.getType());
+  Location loc = memory.getLoc();
+  if (!type.getMemorySpace()) {
+    MemRefType flat = MemRefType::Builder(cast<MemRefType>(storage.getType()))
+                          .setMemorySpace({});
+    storage = memref::MemorySpaceCastOp::create(builder, loc, flat, storage);
+  }
+  if (!type.getLayout().isIdentity()) {
+    auto [strides, offset] = type.getStridesAndOffset();
+    storage = memref::ReinterpretCastOp::create(
+        builder, loc, type, storage, offset, type.getShape(), strides);
+  }
+  memory.replaceAllUsesWith(storage);
+}
+
 static LogicalResult raiseAttributions(OpBuilder &builder,
                                        gpu::GPUFuncOp function,
                                        SymbolTable &symbols) {
   StringAttr alignName = builder.getStringAttr(LLVMDialect::getAlignAttrName());
-  for (BlockArgument memory :
-       function.front().getArguments().drop_front(function.getNumArguments())) {
-    auto type = dyn_cast<MemRefType>(memory.getType());
-    if (!type || !type.hasStaticShape())
-      return function.emitError("an attribution needs a static shape, unlike ")
-             << memory.getType();
-  }
   for (auto [i, memory] :
        llvm::enumerate(function.getWorkgroupAttributions())) {
+    FailureOr<MemRefType> type =
+        getStorageType(memory, gpu::AddressSpace::Workgroup, LocalSpace);
+    if (failed(type))
+      return failure();
     OpBuilder detached(builder.getContext());
     auto global = memref::GlobalOp::create(
         detached, memory.getLoc(),
         ("__wg_" + function.getName() + "_" + Twine(i)).str(),
-        builder.getStringAttr("private"), cast<MemRefType>(memory.getType()),
-        builder.getUnitAttr(), /*constant=*/false,
+        builder.getStringAttr("private"), *type, builder.getUnitAttr(),
+        /*constant=*/false,
         dyn_cast_or_null<IntegerAttr>(
             function.getWorkgroupAttributionAttr(i, alignName)));
     StringAttr name = symbols.insert(global, function->getIterator());
-    Value(memory).replaceAllUsesWith(memref::GetGlobalOp::create(
-        builder, memory.getLoc(), memory.getType(), name));
+    replaceAttribution(
+        builder, memory,
+        memref::GetGlobalOp::create(builder, memory.getLoc(), *type, name));
   }
-  for (auto [i, memory] : llvm::enumerate(function.getPrivateAttributions()))
-    Value(memory).replaceAllUsesWith(memref::AllocaOp::create(
-        builder, memory.getLoc(), cast<MemRefType>(memory.getType()),
-        dyn_cast_or_null<IntegerAttr>(
-            function.getPrivateAttributionAttr(i, alignName))));
+  for (auto [i, memory] : llvm::enumerate(function.getPrivateAttributions())) {
+    FailureOr<MemRefType> type =
+        getStorageType(memory, gpu::AddressSpace::Private, PrivateSpace);
+    if (failed(type))
+      return failure();
+    auto align = dyn_cast_or_null<IntegerAttr>(
+        function.getPrivateAttributionAttr(i, alignName));
+    replaceAttribution(
+        builder, memory,
+        memref::AllocaOp::create(builder, memory.getLoc(), *type, align));
+  }
   return success();
 }
 
