@@ -14,6 +14,7 @@ kabi_add_library(KABIExecution
   TranslateFloats.cpp
   TranslateLanes.cpp
   TranslateMemory.cpp
+  TranslateNarrowFloats.cpp
   TranslateOperators.cpp
   TranslateValues.cpp
   Translator.cpp

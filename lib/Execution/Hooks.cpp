@@ -75,6 +75,14 @@ uint64_t hooks::allocate(uint64_t site, uint64_t count, uint64_t elementSize) {
   return *address;
 }
 
+uint64_t hooks::saveStack() {
+  return Dispatch::get().getItem().scratch.getObjectCount();
+}
+
+void hooks::restoreStack(uint64_t mark) {
+  Dispatch::get().getItem().scratch.truncate(std::min(mark, saveStack()));
+}
+
 uint64_t hooks::queryGrid(uint64_t query, uint64_t dimension) {
   Dispatch &dispatch = Dispatch::get();
   const Launch &launch = dispatch.launch;

@@ -27,6 +27,8 @@ void copy(uint64_t toSite, uint64_t to, uint64_t fromSite, uint64_t from,
           uint64_t size);
 void fill(uint64_t site, uint64_t to, uint64_t byte, uint64_t size);
 uint64_t allocate(uint64_t site, uint64_t count, uint64_t elementSize);
+uint64_t saveStack();
+void restoreStack(uint64_t mark);
 
 enum class GridQuery {
   LocalId,
@@ -52,6 +54,10 @@ uint64_t ballot(uint64_t site, uint64_t condition);
 uint64_t readFirstLane(uint64_t site, uint64_t value);
 uint64_t readLane(uint64_t site, uint64_t value, uint64_t lane);
 uint64_t permuteBackward(uint64_t site, uint64_t value, uint64_t byteAddress);
+/// Trades the odd rows of `first` for the even rows of `second`, and returns
+/// both dwords.
+uint64_t swapRows(uint64_t site, uint64_t first, uint64_t second,
+                  uint64_t rowSize);
 uint64_t swizzle(uint64_t site, uint64_t value, uint64_t pattern);
 /// Reads within the row of 16 lanes at `rowXor` from this lane's.
 uint64_t permuteRow(uint64_t site, uint64_t value, uint64_t selectors,

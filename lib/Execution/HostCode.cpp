@@ -2,6 +2,7 @@
 
 #include "HostCode.h"
 
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
@@ -30,6 +31,30 @@ static Expected<TargetMachine &> getTargetMachine() {
   return *machine;
 }
 
+/// The compiler's runtime for 128-bit integers. A process that loads this code
+/// privately, as Python does, has no such symbols.
+static orc::SymbolMap getBuiltins(orc::MangleAndInterner &mangle) {
+  orc::SymbolMap symbols;
+  auto add = [&](StringRef name, auto function) {
+    symbols[mangle(name)] = orc::ExecutorSymbolDef::fromPtr(+function);
+  };
+  using Signed = __int128;
+  using Unsigned = unsigned __int128;
+  add("__divti3", [](Signed a, Signed b) { return a / b; });
+  add("__modti3", [](Signed a, Signed b) { return a % b; });
+  add("__udivti3", [](Unsigned a, Unsigned b) { return a / b; });
+  add("__umodti3", [](Unsigned a, Unsigned b) { return a % b; });
+  add("__fixsfti", [](float x) { return static_cast<Signed>(x); });
+  add("__fixdfti", [](double x) { return static_cast<Signed>(x); });
+  add("__fixunssfti", [](float x) { return static_cast<Unsigned>(x); });
+  add("__fixunsdfti", [](double x) { return static_cast<Unsigned>(x); });
+  add("__floattisf", [](Signed a) { return static_cast<float>(a); });
+  add("__floattidf", [](Signed a) { return static_cast<double>(a); });
+  add("__floatuntisf", [](Unsigned a) { return static_cast<float>(a); });
+  add("__floatuntidf", [](Unsigned a) { return static_cast<double>(a); });
+  return symbols;
+}
+
 HostCode::HostCode() = default;
 
 HostCode::~HostCode() {
@@ -54,7 +79,10 @@ Expected<HostCode::Entry> HostCode::load(Module &module, StringRef entry) {
   linker = std::make_unique<orc::ObjectLinkingLayer>(*session);
   orc::JITDylib &library = session->createBareJITDylib("kernel");
 
-  // The backend calls the compiler's runtime, for 128-bit division for example.
+  orc::MangleAndInterner mangle(*session, module.getDataLayout());
+  if (Error error = library.define(orc::absoluteSymbols(getBuiltins(mangle))))
+    return error;
+  // The backend may also call the C library.
   auto runtime = orc::DynamicLibrarySearchGenerator::GetForCurrentProcess(
       module.getDataLayout().getGlobalPrefix());
   if (!runtime)
@@ -63,7 +91,6 @@ Expected<HostCode::Entry> HostCode::load(Module &module, StringRef entry) {
 
   if (Error error = linker->add(library, std::move(*object)))
     return error;
-  orc::MangleAndInterner mangle(*session, module.getDataLayout());
   auto symbol = session->lookup({&library}, mangle(entry));
   if (!symbol)
     return symbol.takeError();

@@ -54,6 +54,11 @@ std::string GridPromises::check(const Launch &launch) const {
   return {};
 }
 
+static unsigned getGeneration(const Function &kernel) {
+  StringRef chip = kernel.getFnAttribute("target-cpu").getValueAsString();
+  return AMDGPU::getIsaVersion(chip).Major;
+}
+
 static unsigned getWaveSize(const Function &kernel) {
   StringRef features =
       kernel.getFnAttribute("target-features").getValueAsString();
@@ -61,8 +66,7 @@ static unsigned getWaveSize(const Function &kernel) {
     return 64;
   if (features.contains("+wavefrontsize32"))
     return 32;
-  StringRef chip = kernel.getFnAttribute("target-cpu").getValueAsString();
-  unsigned generation = AMDGPU::getIsaVersion(chip).Major;
+  unsigned generation = getGeneration(kernel);
   if (generation == 0)
     return 0;
   return generation >= 10 ? 32 : 64;
@@ -95,6 +99,8 @@ Expected<Kernel> Kernel::compile(const Module &module, StringRef name,
   Program &program = impl->program;
   program.name = name;
   program.waveSize = waveSize ? waveSize : getWaveSize(*signature->kernel);
+  if (is_contained({10u, 11u}, getGeneration(*signature->kernel)))
+    program.permuteSpan = 32;
 
   LLVMContext context;
   Module host("kernel", context);

@@ -40,8 +40,20 @@ uint64_t hooks::readLane(uint64_t site, uint64_t value, uint64_t lane) {
 
 uint64_t hooks::permuteBackward(uint64_t site, uint64_t value,
                                 uint64_t byteAddress) {
-  return fetch(site, value, byteAddress / 4 % Dispatch::get().program.waveSize,
-               0);
+  Dispatch &dispatch = Dispatch::get();
+  uint64_t span =
+      std::min(dispatch.program.waveSize, dispatch.program.permuteSpan);
+  uint64_t first = alignDown(dispatch.getLane(), span);
+  return fetch(site, value, first + byteAddress / 4 % span, 0);
+}
+
+uint64_t hooks::swapRows(uint64_t site, uint64_t first, uint64_t second,
+                         uint64_t rowSize) {
+  uint64_t lane = Dispatch::get().getLane();
+  bool isOdd = lane & rowSize;
+  uint64_t &traded = isOdd ? first : second;
+  traded = fetch(site, traded, lane ^ rowSize, traded);
+  return Make_64(second, first);
 }
 
 static uint64_t permuteQuad(uint64_t lane, uint64_t selectors) {

@@ -53,6 +53,8 @@ struct Program {
   std::vector<Variable> variables;
   /// May be 0, for unknown, during translation.
   unsigned waveSize = 0;
+  /// The lanes among which `ds_bpermute` chooses, if fewer than a wave's.
+  unsigned permuteSpan = 64;
   /// Upper bounds on the host stack frames of the translated functions.
   uint64_t largestFrame = 0, allFrames = 0;
   void (*entry)() = nullptr;

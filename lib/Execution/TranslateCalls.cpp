@@ -31,7 +31,8 @@ Translator::Leaves Translator::translateCall(const CallInst &call) {
        {&Translator::translateHint, &Translator::translateLaunchQuery,
         &Translator::translateIntegerCall, &Translator::translateReduction,
         &Translator::translateMemoryCall, &Translator::translateMathCall,
-        &Translator::translateBarrier, &Translator::translateLaneCall})
+        &Translator::translateNarrowFloatCall, &Translator::translateBarrier,
+        &Translator::translateLaneCall})
     if (CallResult result = (this->*family)(call))
       return *result;
   refuse((callee->isIntrinsic() ? "intrinsic '" : "undefined function '") +
@@ -105,6 +106,7 @@ Translator::CallResult Translator::translateHint(const CallInst &call) {
   case Intrinsic::amdgcn_s_setprio:
   case Intrinsic::amdgcn_s_sleep:
   case Intrinsic::amdgcn_s_wait_dscnt:
+  case Intrinsic::amdgcn_s_wait_expcnt:
   case Intrinsic::amdgcn_s_wait_loadcnt:
   case Intrinsic::amdgcn_s_wait_storecnt:
   case Intrinsic::amdgcn_s_waitcnt:
@@ -164,11 +166,13 @@ Translator::CallResult Translator::translateIntegerCall(const CallInst &call) {
   case Intrinsic::scmp:
   case Intrinsic::smax:
   case Intrinsic::smin:
+  case Intrinsic::sshl_sat:
   case Intrinsic::ssub_sat:
   case Intrinsic::uadd_sat:
   case Intrinsic::ucmp:
   case Intrinsic::umax:
   case Intrinsic::umin:
+  case Intrinsic::ushl_sat:
   case Intrinsic::usub_sat:
     return map([&](LeafRange in) {
       checkWidth(in[0]);
@@ -234,6 +238,19 @@ static std::optional<GridQuery> getLibraryQuery(const CallInst &call) {
       .Default(std::nullopt);
 }
 
+/// A launch has the clusters that its kernel asks for, or else of one group.
+static uint64_t getClusterSize(const Function &kernel, unsigned dimension) {
+  SmallVector<StringRef, 3> sizes;
+  kernel.getFnAttribute("amdgpu-cluster-dims")
+      .getValueAsString()
+      .split(sizes, ',');
+  uint64_t size = 1;
+  if (dimension < sizes.size())
+    sizes[dimension].trim().getAsInteger(10, size);
+  // 0 stands for no clusters, and 1024 for clusters of any size.
+  return size == 0 || size == 1024 ? 1 : size;
+}
+
 Translator::CallResult Translator::translateLaunchQuery(const CallInst &call) {
   auto result = [&](Value *value) {
     return regroup(value, getScalarWidth(call.getType()), 1);
@@ -260,6 +277,11 @@ Translator::CallResult Translator::translateLaunchQuery(const CallInst &call) {
              name + " is used, but the kernel has the attribute " + denial);
     return result(value);
   };
+  auto placeInCluster = [&](unsigned dimension) {
+    return std::pair(
+        query(GridQuery::GroupId, builder.getInt64(dimension)),
+        builder.getInt64(getClusterSize(*signature.kernel, dimension)));
+  };
   switch (id) {
   case Intrinsic::amdgcn_workitem_id_x:
   case Intrinsic::amdgcn_workitem_id_y:
@@ -272,6 +294,26 @@ Translator::CallResult Translator::translateLaunchQuery(const CallInst &call) {
     return input(
         query(GridQuery::GroupId,
               builder.getInt64(id - Intrinsic::amdgcn_workgroup_id_x)));
+  case Intrinsic::amdgcn_cluster_id_x:
+  case Intrinsic::amdgcn_cluster_id_y:
+  case Intrinsic::amdgcn_cluster_id_z: {
+    auto [group, size] = placeInCluster(id - Intrinsic::amdgcn_cluster_id_x);
+    return input(builder.CreateUDiv(group, size));
+  }
+  case Intrinsic::amdgcn_cluster_workgroup_id_x:
+  case Intrinsic::amdgcn_cluster_workgroup_id_y:
+  case Intrinsic::amdgcn_cluster_workgroup_id_z: {
+    auto [group, size] =
+        placeInCluster(id - Intrinsic::amdgcn_cluster_workgroup_id_x);
+    return result(builder.CreateURem(group, size));
+  }
+  case Intrinsic::amdgcn_cluster_workgroup_max_id_x:
+  case Intrinsic::amdgcn_cluster_workgroup_max_id_y:
+  case Intrinsic::amdgcn_cluster_workgroup_max_id_z: {
+    auto [group, size] =
+        placeInCluster(id - Intrinsic::amdgcn_cluster_workgroup_max_id_x);
+    return result(builder.CreateSub(size, builder.getInt64(1)));
+  }
   case Intrinsic::amdgcn_dispatch_ptr:
     return input(builder.getInt64(packetAddress));
   case Intrinsic::amdgcn_dispatch_id:

@@ -15,6 +15,8 @@ bool Translator::isCrossLane(const Function &callee) {
   case Intrinsic::amdgcn_icmp:
   case Intrinsic::amdgcn_mov_dpp:
   case Intrinsic::amdgcn_permlane16:
+  case Intrinsic::amdgcn_permlane16_swap:
+  case Intrinsic::amdgcn_permlane32_swap:
   case Intrinsic::amdgcn_permlanex16:
   case Intrinsic::amdgcn_readfirstlane:
   case Intrinsic::amdgcn_readlane:
@@ -147,6 +149,14 @@ Translator::CallResult Translator::translateLaneCall(const CallInst &call) {
                       {site, in[1], regroup(in.slice(2, 2), 64, 1).front(),
                        rowXor, ifInactive});
     });
+  case Intrinsic::amdgcn_permlane16_swap:
+  case Intrinsic::amdgcn_permlane32_swap: {
+    Value *rowSize =
+        builder.getInt64(id == Intrinsic::amdgcn_permlane16_swap ? 16 : 32);
+    return regroup(
+        callHook(hooks::swapRows, {addSite(), operand(0), operand(1), rowSize}),
+        32, 2);
+  }
   case Intrinsic::amdgcn_update_dpp:
   case Intrinsic::amdgcn_mov_dpp:
     return move([&](Value *site, LeafRange in) {

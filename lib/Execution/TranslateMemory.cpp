@@ -94,18 +94,40 @@ void Translator::store(Type *type, LeafRange leaves, Value *hostAddress) {
   });
 }
 
-Value *Translator::translateAtomicUpdate(const AtomicRMWInst &update,
-                                         Value *old, Value *operand) {
-  Type *type = update.getType()->getScalarType();
-  AtomicRMWInst::BinOp operation = update.getOperation();
+Value *Translator::translateAtomicUpdate(AtomicRMWInst::BinOp operation,
+                                         Type *type, Value *old,
+                                         Value *operand) {
   if (operation == AtomicRMWInst::FAdd)
     return translateBinary(Instruction::FAdd, type, old, operand);
   if (operation == AtomicRMWInst::FSub)
     return translateBinary(Instruction::FSub, type, old, operand);
-  if (update.isFloatingPointOperation())
+  if (AtomicRMWInst::isFPOperation(operation))
     return callMath(AtomicRMWInst::getOperationName(operation), type,
                     {old, operand});
   return buildAtomicRMWValue(operation, builder, old, operand);
+}
+
+Translator::Leaves Translator::update(AtomicRMWInst::BinOp operation,
+                                      const Value *operand,
+                                      Value *hostAddress) {
+  Type *type = operand->getType();
+  Leaves old = load(type, hostAddress), updated;
+  for (auto [leaf, other] : zip_equal(old, get(operand)))
+    updated.push_back(
+        translateAtomicUpdate(operation, type->getScalarType(), leaf, other));
+  store(type, updated, hostAddress);
+  return old;
+}
+
+Translator::Leaves Translator::compareAndSwap(const Value *expected,
+                                              const Value *replacement,
+                                              Value *hostAddress) {
+  Type *type = expected->getType();
+  Value *old = load(type, hostAddress).front();
+  Value *equal = builder.CreateICmpEQ(old, getScalar(expected));
+  store(type, builder.CreateSelect(equal, getScalar(replacement), old),
+        hostAddress);
+  return {old, equal};
 }
 
 /// Work-items never interleave except where they wait, so plain accesses are
@@ -128,45 +150,33 @@ Translator::Leaves Translator::translateMemory(const Instruction &instruction) {
     return {};
   }
 
-  if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction)) {
-    Type *type = update->getType();
-    Value *at =
-        access(update->getPointerOperand(), type, update->getAlign(), true);
-    Leaves old = load(type, at), updated;
-    for (auto [leaf, operand] : zip_equal(old, get(update->getValOperand())))
-      updated.push_back(translateAtomicUpdate(*update, leaf, operand));
-    store(type, updated, at);
-    return old;
-  }
+  if (const auto *atomic = dyn_cast<AtomicRMWInst>(&instruction))
+    return update(atomic->getOperation(), atomic->getValOperand(),
+                  access(atomic->getPointerOperand(), atomic->getType(),
+                         atomic->getAlign(), true));
 
-  if (const auto *swap = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
-    Type *type = swap->getNewValOperand()->getType();
-    Value *at = access(swap->getPointerOperand(), type, swap->getAlign(), true);
-    Value *old = load(type, at).front();
-    Value *equal =
-        builder.CreateICmpEQ(old, getScalar(swap->getCompareOperand()));
-    store(type,
-          builder.CreateSelect(equal, getScalar(swap->getNewValOperand()), old),
-          at);
-    return {old, equal};
-  }
+  if (const auto *swap = dyn_cast<AtomicCmpXchgInst>(&instruction))
+    return compareAndSwap(swap->getCompareOperand(), swap->getNewValOperand(),
+                          access(swap->getPointerOperand(),
+                                 swap->getNewValOperand()->getType(),
+                                 swap->getAlign(), true));
   return {};
 }
 
 /// A resource holds a 48-bit base and, in its third dword, the size. The
 /// hardware drops accesses past the size, which is how Triton masks lanes.
-Translator::Leaves Translator::translateBufferAccess(const CallInst &call,
-                                                     bool writes) {
-  Type *type = writes ? call.getArgOperand(0)->getType() : call.getType();
+Value *Translator::accessBuffer(const CallInst &call, unsigned resourceIndex,
+                                Type *type) {
+  bool writes = resourceIndex != 0;
   auto operand = [&](unsigned index) {
-    return getScalar(call.getArgOperand(writes + index));
+    return getScalar(call.getArgOperand(resourceIndex + index));
   };
   auto wide = [&](Value *value) {
     return builder.CreateZExt(value, builder.getInt64Ty());
   };
   uint64_t size = layout.getTypeStoreSize(type);
   if (size == 0)
-    return {};
+    return nullptr;
   Value *base = wide(regroup(operand(0), 48, 1)[0]);
   Value *limit = wide(regroup(operand(0), 32, 3)[2]);
   Value *offset = wide(operand(1));
@@ -177,13 +187,43 @@ Translator::Leaves Translator::translateBufferAccess(const CallInst &call,
       "an access that straddles the end of a buffer resource is not supported");
   Value *address =
       builder.CreateAdd(builder.CreateAdd(base, offset), wide(operand(2)));
-  Value *at = callHook(hooks::accessIf,
-                       {addAccessSite(AMDGPUAS::GLOBAL_ADDRESS, {}, writes),
-                        address, builder.getInt64(size), inRange});
-  if (!writes)
-    return load(type, at);
-  store(type, get(call.getArgOperand(0)), at);
-  return {};
+  return callHook(hooks::accessIf,
+                  {addAccessSite(AMDGPUAS::GLOBAL_ADDRESS, {}, writes), address,
+                   builder.getInt64(size), inRange});
+}
+
+/// Each element has its own pointer, or follows the one before it; in a
+/// compressed access, the last that was not masked off.
+Translator::Leaves Translator::translateMaskedAccess(const CallInst &call,
+                                                     bool writes) {
+  const Value *pointer = call.getArgOperand(writes);
+  Leaves addresses = get(pointer), mask = get(call.getArgOperand(writes + 1));
+  const Value *data = call.getArgOperand(writes ? 0 : 2);
+  Type *type = data->getType()->getScalarType();
+  uint64_t stride = layout.getTypeAllocSize(type);
+  bool isCompressed = call.getIntrinsicID() == Intrinsic::masked_expandload ||
+                      call.getIntrinsicID() == Intrinsic::masked_compressstore;
+  Value *site = addAccessSite(
+      pointer->getType()->getPointerAddressSpace(),
+      commonAlignment(call.getParamAlign(writes).valueOrOne(), stride), writes);
+
+  Leaves elements = get(data);
+  Value *next = addresses.front();
+  for (auto [index, element] : enumerate(elements)) {
+    Value *address = pointer->getType()->isVectorTy() ? addresses[index] : next;
+    Value *at = callHook(hooks::accessIf,
+                         {site, address,
+                          builder.getInt64(layout.getTypeStoreSize(type)),
+                          mask[index]});
+    if (writes)
+      store(type, element, at);
+    else
+      element = builder.CreateSelect(mask[index], load(type, at)[0], element);
+    next = builder.CreateAdd(next, ConstantInt::get(next->getType(), stride));
+    if (isCompressed)
+      next = builder.CreateSelect(mask[index], next, address);
+  }
+  return writes ? Leaves() : elements;
 }
 
 Translator::CallResult Translator::translateMemoryCall(const CallInst &call) {
@@ -207,6 +247,10 @@ Translator::CallResult Translator::translateMemoryCall(const CallInst &call) {
     return Leaves{builder.CreateICmpEQ(builder.CreateLShr(operand(0), 32),
                                        builder.getInt64(Hi_32(aperture)))};
   };
+  auto updateBuffer = [&](AtomicRMWInst::BinOp operation) {
+    return update(operation, call.getArgOperand(0),
+                  accessBuffer(call, 1, call.getType()));
+  };
   switch (call.getIntrinsicID()) {
   case Intrinsic::amdgcn_is_shared:
     return isIn(ldsAperture);
@@ -226,9 +270,37 @@ Translator::CallResult Translator::translateMemoryCall(const CallInst &call) {
     return regroup(words, 128, 1);
   }
   case Intrinsic::amdgcn_raw_ptr_buffer_load:
-    return translateBufferAccess(call, /*writes=*/false);
-  case Intrinsic::amdgcn_raw_ptr_buffer_store:
-    return translateBufferAccess(call, /*writes=*/true);
+    return load(call.getType(), accessBuffer(call, 0, call.getType()));
+  case Intrinsic::amdgcn_raw_ptr_buffer_store: {
+    const Value *data = call.getArgOperand(0);
+    store(data->getType(), get(data), accessBuffer(call, 1, data->getType()));
+    return Leaves();
+  }
+  case Intrinsic::amdgcn_raw_ptr_buffer_atomic_fadd:
+    return updateBuffer(AtomicRMWInst::FAdd);
+  case Intrinsic::amdgcn_raw_ptr_buffer_atomic_fmax:
+    return updateBuffer(AtomicRMWInst::FMax);
+  case Intrinsic::amdgcn_raw_ptr_buffer_atomic_smax:
+    return updateBuffer(AtomicRMWInst::Max);
+  case Intrinsic::amdgcn_raw_ptr_buffer_atomic_umin:
+    return updateBuffer(AtomicRMWInst::UMin);
+  case Intrinsic::amdgcn_raw_ptr_buffer_atomic_cmpswap:
+    return Leaves{compareAndSwap(call.getArgOperand(1), call.getArgOperand(0),
+                                 accessBuffer(call, 2, call.getType()))[0]};
+  case Intrinsic::masked_expandload:
+  case Intrinsic::masked_gather:
+  case Intrinsic::masked_load:
+    return translateMaskedAccess(call, /*writes=*/false);
+  case Intrinsic::masked_compressstore:
+  case Intrinsic::masked_scatter:
+  case Intrinsic::masked_store:
+    return translateMaskedAccess(call, /*writes=*/true);
+  case Intrinsic::stacksave:
+    return regroup(callHook(hooks::saveStack), getScalarWidth(call.getType()),
+                   1);
+  case Intrinsic::stackrestore:
+    callHook(hooks::restoreStack, {operand(0)});
+    return Leaves();
   default:
     return std::nullopt;
   }

@@ -94,10 +94,15 @@ private:
   Leaves load(Type *type, Value *hostAddress);
   void store(Type *type, LeafRange leaves, Value *hostAddress);
   Leaves translateMemory(const llvm::Instruction &instruction);
-  Value *translateAtomicUpdate(const llvm::AtomicRMWInst &update, Value *old,
-                               Value *operand);
+  Value *translateAtomicUpdate(llvm::AtomicRMWInst::BinOp operation, Type *type,
+                               Value *old, Value *operand);
+  Leaves update(llvm::AtomicRMWInst::BinOp operation, const Value *operand,
+                Value *hostAddress);
+  Leaves compareAndSwap(const Value *expected, const Value *replacement,
+                        Value *hostAddress);
   CallResult translateMemoryCall(const CallInst &call);
-  Leaves translateBufferAccess(const CallInst &call, bool writes);
+  Value *accessBuffer(const CallInst &call, unsigned resourceIndex, Type *type);
+  Leaves translateMaskedAccess(const CallInst &call, bool writes);
 
   // TranslateFloats.cpp
   Value *toFloat(Type *type, Value *bits);
@@ -105,6 +110,9 @@ private:
   Value *toInteger(Value *value, unsigned width, bool isSigned);
   Value *callMath(llvm::StringRef name, Type *type, LeafRange operands);
   CallResult translateMathCall(const CallInst &call);
+
+  // TranslateNarrowFloats.cpp
+  CallResult translateNarrowFloatCall(const CallInst &call);
 
   // TranslateCalls.cpp
   Leaves translateCall(const CallInst &call);

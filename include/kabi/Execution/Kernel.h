@@ -29,6 +29,11 @@ class Module;
 
 namespace kabi::exec {
 
+/// A function `i64 (i64 bits, i64 from, i64 to, i64 mode)` that a kernel may
+/// declare. It converts between any two of APFloat's formats, given by their
+/// `APFloat::Semantics`, with an `llvm::RoundingMode`.
+inline constexpr llvm::StringLiteral convertFloatName = "kabi.convert_float";
+
 /// Host code for one kernel. It keeps no reference to its module, and any
 /// number of threads may run it at once, each with its own memory.
 class Kernel {
