@@ -2,6 +2,7 @@
 
 #include "Workarounds.h"
 
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -63,11 +64,41 @@ static Value *respellLoad(LoadInst *load) {
   return builder.CreateBitCast(builder.Insert(bits), type);
 }
 
+/// A cast of five to seven halves cannot be selected once it is joined to a
+/// load or a store, nor can an extension of a vector such as `<6 x i24>`. So
+/// each element is cast by itself.
+static Value *respellCast(CastInst *cast) {
+  auto *type = dyn_cast<FixedVectorType>(cast->getType());
+  if (!type || isPowerOf2_32(type->getNumElements()))
+    return nullptr;
+  Type *source = cast->getSrcTy()->getScalarType();
+  bool hasHalves = isa<FPExtInst, FPTruncInst>(cast) &&
+                   is_contained({5u, 6u, 7u}, type->getNumElements()) &&
+                   (source->isHalfTy() || type->getElementType()->isHalfTy());
+  bool hasOddIntegers = isa<SExtInst, ZExtInst>(cast) &&
+                        !isPowerOf2_32(source->getIntegerBitWidth());
+  if (!hasHalves && !hasOddIntegers)
+    return nullptr;
+  IRBuilder<> builder(cast);
+  Value *result = PoisonValue::get(type);
+  for (unsigned i = 0; i < type->getNumElements(); ++i)
+    result = builder.CreateInsertElement(
+        result,
+        builder.CreateCast(cast->getOpcode(),
+                           builder.CreateExtractElement(cast->getOperand(0), i),
+                           type->getElementType()),
+        i);
+  return result;
+}
+
 void kabi::avoidBackendFaults(Function &function) {
   for (Instruction &instruction :
        make_early_inc_range(instructions(function))) {
-    auto *load = dyn_cast<LoadInst>(&instruction);
-    Value *replacement = load ? respellLoad(load) : respellOr(instruction);
+    Value *replacement =
+        TypeSwitch<Instruction *, Value *>(&instruction)
+            .Case(respellCast)
+            .Case(respellLoad)
+            .Default([](Instruction *other) { return respellOr(*other); });
     if (!replacement)
       continue;
     instruction.replaceAllUsesWith(replacement);
