@@ -1,12 +1,31 @@
 kabi_add_mlir_library(KABIConversion
+  ChipSupport.cpp
+  ComplexPatterns.cpp
+  ControlPatterns.cpp
   ConvertBodies.cpp
   ConvertToLLVM.cpp
+  Emitter.cpp
+  FloatCastPatterns.cpp
+  GridPatterns.cpp
+  GroupReductions.cpp
+  GroupUniformity.cpp
+  IntegerPatterns.cpp
   KernelAliases.cpp
+  LanePatterns.cpp
   LaunchTypes.cpp
   LowerLaunches.cpp
   MachineArguments.cpp
+  MathPatterns.cpp
+  MemRefPatterns.cpp
   NarrowIndices.cpp
+  PrintPatterns.cpp
+  PromotionPatterns.cpp
   Raise.cpp
   RaiseLaunches.cpp
+  Refusals.cpp
+  SoftFloat.cpp
   UpstreamPatterns.cpp
+  VectorAccessPatterns.cpp
+  VectorPatterns.cpp
+  Wave.cpp
   LINK KABILaunch)

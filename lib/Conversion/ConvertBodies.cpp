@@ -1,5 +1,6 @@
 //===- ConvertBodies.cpp - Upstream dialects to LLVM and ROCDL ------------===//
 
+#include "Expansions.h"
 #include "UpstreamPatterns.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/Builders.h"
@@ -11,6 +12,7 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -32,27 +34,35 @@ static bool isConverted(Operation *op) {
          isa<gpu::GPUModuleOp, UnrealizedConversionCastOp>(op);
 }
 
-static LogicalResult checkNoTensor(Operation *op) {
-  auto function = dyn_cast<FunctionOpInterface>(op);
-  for (TypeRange types :
-       {TypeRange(op->getResults()),
-        function ? TypeRange(function.getArgumentTypes()) : TypeRange(),
-        function ? TypeRange(function.getResultTypes()) : TypeRange()})
-    for (Type type : types)
-      if (isa<TensorType>(type))
-        return op->emitError()
-               << "device code cannot hold " << type << "; bufferize it first";
-  return success();
+static FailureOr<Survey> takeSurvey(gpu::GPUModuleOp module,
+                                    TargetAttr target) {
+  Survey survey;
+  WalkResult result = module.walk([&](Operation *op) -> WalkResult {
+    if (!isConverted(op)) {
+      survey.dialects.insert(op->getName().getDialectNamespace());
+      if (isa<affine::AffineVectorLoadOp, affine::AffineVectorStoreOp>(op))
+        survey.dialects.insert("vector");
+      survey.hasGroupReductions |= isa<gpu::AllReduceOp>(op);
+      survey.hasNarrowFloats |=
+          llvm::any_of(op->getOperandTypes(), hasNarrowFloats) ||
+          llvm::any_of(op->getResultTypes(), hasNarrowFloats);
+    } else if (isLibraryIntrinsic(op)) {
+      survey.dialects.insert("math");
+    }
+    return checkLowerable(op, target);
+  });
+  if (result.wasInterrupted())
+    return failure();
+  return survey;
 }
 
 /// Whether converting `op` may look into the module or add to it, which cannot
 /// be done in parallel.
 static bool needsModule(Operation *op) {
   if (isa<arith::RemFOp, gpu::DynamicSharedMemoryOp, gpu::PrintfOp,
-          memref::AllocOp, memref::CopyOp, memref::DeallocOp, vector::PrintOp>(
-          op))
+          memref::AllocOp, memref::CopyOp, memref::DeallocOp>(op))
     return true;
-  return llvm::is_contained({"func", "math"},
+  return llvm::is_contained({"complex", "func", "math"},
                             op->getName().getDialectNamespace());
 }
 
@@ -117,21 +127,18 @@ struct ConvertBodies : kabi::impl::ConvertBodiesPassBase<ConvertBodies> {
     TargetAttr target = getTarget(module);
     if (!target)
       return;
-    DenseSet<Dialect *> dialects;
-    WalkResult survey = module.walk([&](Operation *op) -> WalkResult {
-      if (isConverted(op))
-        return success();
-      dialects.insert(op->getDialect());
-      return checkNoTensor(op);
-    });
-    if (survey.wasInterrupted())
+    FailureOr<Survey> survey = takeSurvey(module, target);
+    if (failed(survey) || (survey->hasGroupReductions &&
+                           failed(expandGroupReductions(module, target))))
       return signalPassFailure();
+    llvm::for_each(module.getOps<KernelOp>(), declareClusterSize);
 
     RewritePatternSet patterns(&getContext());
     populateExpandAccessPatterns(patterns);
-    populatePreparationPatterns(patterns, target, dialects);
+    populatePreparationPatterns(patterns, target, *survey);
     if (failed(applyToFunctions(module, std::move(patterns))) ||
-        (!dialects.empty() && failed(convert(module, target))) ||
+        (!survey->dialects.empty() &&
+         failed(convert(module, target, *survey))) ||
         failed(failableParallelForEach(
             &getContext(),
             llvm::to_vector(module.getOps<FunctionOpInterface>()),
@@ -139,11 +146,12 @@ struct ConvertBodies : kabi::impl::ConvertBodiesPassBase<ConvertBodies> {
       signalPassFailure();
   }
 
-  LogicalResult convert(gpu::GPUModuleOp module, TargetAttr target) {
+  LogicalResult convert(gpu::GPUModuleOp module, TargetAttr target,
+                        const Survey &survey) {
     std::unique_ptr<LLVMTypeConverter> converter =
         createTypeConverter(getIndexType(module));
     RewritePatternSet patterns(&getContext());
-    populateToLLVMPatterns(patterns, *converter, target);
+    populateToLLVMPatterns(patterns, *converter, target, survey);
     FrozenRewritePatternSet frozen(std::move(patterns));
     ConversionTarget legality(getContext());
     legality.markUnknownOpDynamicallyLegal(isConverted);

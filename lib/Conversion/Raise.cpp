@@ -7,10 +7,8 @@
 #include "kabi/Dialect/TypeLayout.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
-#include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace kabi {
 #define GEN_PASS_DEF_RAISEPASS
@@ -284,15 +282,6 @@ static LogicalResult raiseKernel(FunctionOpInterface function,
 }
 
 static LogicalResult raiseKernels(gpu::GPUModuleOp module) {
-  // Upstream expands this reduction only in a gpu.func, to which it adds
-  // memory.
-  if (module.walk([](gpu::AllReduceOp) { return WalkResult::interrupt(); })
-          .wasInterrupted()) {
-    RewritePatternSet patterns(module.getContext());
-    populateGpuAllReducePatterns(patterns);
-    if (failed(applyPatternsGreedily(module, std::move(patterns))))
-      return failure();
-  }
   resolveKernelAliases(module);
   SymbolTable symbols(module);
   for (Operation &op : llvm::make_early_inc_range(module.getOps()))

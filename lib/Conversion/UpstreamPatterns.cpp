@@ -2,6 +2,7 @@
 
 #include "UpstreamPatterns.h"
 
+#include "Expansions.h"
 #include "mlir/Conversion/AMDGPUToROCDL/AMDGPUToROCDL.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToAMDGPU/ArithToAMDGPU.h"
@@ -22,11 +23,8 @@
 #include "mlir/Dialect/AMDGPU/Utils/Chipset.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
@@ -39,92 +37,18 @@ static amdgpu::Chipset getChipset(TargetAttr target) {
   return {version / 1000, version / 100 % 10, version % 100};
 }
 
-/// Upstream calls a host library to copy between strided memrefs.
-static LogicalResult expandStridedCopy(memref::CopyOp copy,
-                                       PatternRewriter &rewriter) {
-  auto source = dyn_cast<MemRefType>(copy.getSource().getType());
-  auto target = dyn_cast<MemRefType>(copy.getTarget().getType());
-  if (!source || !target ||
-      (source.getLayout().isIdentity() && target.getLayout().isIdentity()))
-    return failure();
-  Location loc = copy.getLoc();
-  auto repeat = [&](int64_t value) {
-    return SmallVector<Value>(
-        source.getRank(), arith::ConstantIndexOp::create(rewriter, loc, value));
-  };
-  SmallVector<Value> zeros = repeat(0), ones = repeat(1), sizes;
-  for (int64_t i = 0; i < source.getRank(); ++i)
-    sizes.push_back(memref::DimOp::create(rewriter, loc, copy.getSource(), i));
-  scf::buildLoopNest(
-      rewriter, loc, zeros, sizes, ones,
-      [&](OpBuilder &builder, Location, ValueRange at) {
-        Value element =
-            memref::LoadOp::create(builder, loc, copy.getSource(), at);
-        memref::StoreOp::create(builder, loc, element, copy.getTarget(), at);
-      });
-  rewriter.eraseOp(copy);
-  return success();
-}
-
-/// LLVM has no atomic multiplication.
-static LogicalResult expandAtomicProduct(memref::AtomicRMWOp op,
-                                         PatternRewriter &rewriter) {
-  if (op.getKind() != arith::AtomicRMWKind::mulf &&
-      op.getKind() != arith::AtomicRMWKind::muli)
-    return failure();
-  auto loop = memref::GenericAtomicRMWOp::create(
-      rewriter, op.getLoc(), op.getMemref(), op.getIndices());
-  rewriter.setInsertionPointToEnd(loop.getBody());
-  memref::AtomicYieldOp::create(
-      rewriter, op.getLoc(),
-      arith::getReductionOp(op.getKind(), rewriter, op.getLoc(),
-                            loop.getCurrentValue(), op.getValue()));
-  rewriter.replaceOp(op, loop);
-  return success();
-}
-
-static LogicalResult expandNumSubgroups(gpu::NumSubgroupsOp op,
-                                        PatternRewriter &rewriter) {
-  Location loc = op.getLoc();
-  Value lanes = gpu::BlockDimOp::create(rewriter, loc, gpu::Dimension::x);
-  for (gpu::Dimension dimension : {gpu::Dimension::y, gpu::Dimension::z})
-    lanes = arith::MulIOp::create(
-        rewriter, loc, lanes,
-        gpu::BlockDimOp::create(rewriter, loc, dimension));
-  rewriter.replaceOpWithNewOp<arith::CeilDivUIOp>(
-      op, lanes,
-      gpu::SubgroupSizeOp::create(rewriter, loc, /*upper_bound=*/nullptr));
-  return success();
-}
-
-/// Upstream unrolls transfers of several rows, but not loads and stores.
-static LogicalResult expandRowsLoad(vector::LoadOp load,
-                                    PatternRewriter &rewriter) {
-  VectorType type = load.getVectorType();
-  if (type.getRank() < 2 ||
-      load.getMemRefType().getElementType() != type.getElementType())
-    return failure();
-  rewriter.replaceOpWithNewOp<vector::TransferReadOp>(
-      load, type, load.getBase(), load.getIndices(), /*padding=*/std::nullopt,
-      SmallVector<bool>(type.getRank(), true));
-  return success();
-}
-
-static LogicalResult expandRowsStore(vector::StoreOp store,
-                                     PatternRewriter &rewriter) {
-  VectorType type = store.getVectorType();
-  if (type.getRank() < 2 ||
-      store.getMemRefType().getElementType() != type.getElementType())
-    return failure();
-  rewriter.replaceOpWithNewOp<vector::TransferWriteOp>(
-      store, store.getValueToStore(), store.getBase(), store.getIndices(),
-      SmallVector<bool>(type.getRank(), true));
-  return success();
+bool kabi::hasInstructionsFor(TargetAttr target, Type narrowFloat) {
+  amdgpu::Chipset chipset = getChipset(target);
+  if (chipset == amdgpu::Chipset(9, 4, 2))
+    return isa<Float8E4M3FNUZType, Float8E5M2FNUZType>(narrowFloat);
+  return hasOcpFp8(chipset) &&
+         isa<Float8E4M3FNType, Float8E5M2Type>(narrowFloat);
 }
 
 static void populateVectorPatterns(RewritePatternSet &patterns) {
   using namespace mlir::vector;
-  patterns.add(expandRowsLoad).add(expandRowsStore);
+  populateVectorAccessPatterns(patterns);
+  populateVectorComputePatterns(patterns);
   populateVectorToVectorCanonicalizationPatterns(patterns);
   populateVectorBitCastLoweringPatterns(patterns);
   populateVectorBroadcastLoweringPatterns(patterns);
@@ -134,7 +58,10 @@ static void populateVectorPatterns(RewritePatternSet &patterns) {
   populateVectorInsertExtractStridedSliceTransforms(patterns);
   populateVectorInterleaveLoweringPatterns(patterns);
   populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
-  populateVectorMaskMaterializationPatterns(patterns, false);
+  // These take any transfer of one row to run along the last dimension, so they
+  // must get only those that no other pattern wants.
+  populateVectorMaskMaterializationPatterns(
+      patterns, /*force32BitVectorIndices=*/false, /*benefit=*/0);
   populateVectorMaskOpLoweringPatterns(patterns);
   populateVectorMultiReductionLoweringPatterns(
       patterns, VectorMultiReductionLowering::InnerReduction);
@@ -153,72 +80,65 @@ static void populateVectorPatterns(RewritePatternSet &patterns) {
 
 void kabi::populatePreparationPatterns(RewritePatternSet &patterns,
                                        TargetAttr target,
-                                       const DenseSet<Dialect *> &dialects) {
-  auto has = [&](StringRef name) {
-    return dialects.contains(patterns.getContext()->getLoadedDialect(name));
-  };
-  amdgpu::Chipset chipset = getChipset(target);
-  bool isGfx950 = chipset == amdgpu::Chipset(9, 5, 0);
-  if (has("affine"))
+                                       const Survey &survey) {
+  auto has = [&](StringRef name) { return survey.dialects.contains(name); };
+  if (has("affine")) {
     affine::populateAffineExpandIndexOpsPatterns(patterns);
-  if (has("amdgpu"))
+    // One conversion cannot take a parallel reduction on through `scf` to `cf`.
+    populateAffineToStdConversionPatterns(patterns);
+    populateAffineToVectorConversionPatterns(patterns);
+  }
+  if (has("amdgpu")) {
     amdgpu::populateAmdgpuResolveStridedMetadataPatterns(patterns);
-  if (has("arith") || has("gpu")) {
+    populateBufferAtomicPatterns(patterns, target);
+  }
+  if (!survey.dialects.empty()) {
     arith::populateCeilFloorDivExpandOpsPatterns(patterns);
-    bool hasFp8 = chipset == amdgpu::Chipset(9, 4, 2) || hasOcpFp8(chipset);
+    populateIntegerPatterns(patterns);
+    populateFloatCastPatterns(patterns, target);
+  }
+  if (survey.hasNarrowFloats)
     arith::populateArithToAMDGPUConversionPatterns(
-        patterns, hasFp8, /*saturateFP8Truncf=*/false,
-        /*allowPackedF16Rtz=*/false, isGfx950, chipset);
-  }
+        patterns, /*convertFP8Arithmetic=*/true, /*saturateFP8Truncf=*/false,
+        /*allowPackedF16Rtz=*/false, /*supportsScaledExtTrunc=*/false,
+        getChipset(target));
+  if (has("complex") || survey.hasNarrowFloats)
+    populatePromotionPatterns(patterns);
+  if (has("complex"))
+    populateComplexPatterns(patterns);
   if (has("gpu")) {
-    unsigned waveSize = target.getEffectiveWaveSize();
-    patterns.add(expandNumSubgroups);
-    populateGpuGlobalIdPatterns(patterns);
-    populateGpuShufflePatterns(patterns);
     populateGpuSubgroupIdPatterns(patterns);
-    // Upstream takes every chip after gfx950 to have its lane swaps.
-    populateGpuPromoteShuffleToAMDGPUPatterns(
-        patterns, isGfx950 ? std::optional(chipset) : std::nullopt);
-    populateGpuBreakDownSubgroupReducePatterns(patterns, 32, /*benefit=*/2);
-    populateGpuLowerSubgroupReduceToShufflePatterns(patterns, waveSize);
-    populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns,
-                                                             waveSize);
+    populateGridPatterns(patterns);
+    populateLanePatterns(patterns, target);
   }
+  if (has("gpu") || has("vector"))
+    populatePrintPatterns(patterns);
+  if (has("math"))
+    populateMathPatterns(patterns);
   if (has("memref")) {
-    patterns.add(expandStridedCopy).add(expandAtomicProduct);
+    populateMemRefPatterns(patterns);
     memref::populateExpandStridedMetadataPatterns(patterns);
   }
-  if (has("vector"))
+  if (has("vector") || survey.hasNarrowFloats)
     populateVectorPatterns(patterns);
-}
-
-/// Upstream calls `puts` and `abort`, which a device does not have.
-static LogicalResult convertAssert(cf::AssertOp op, PatternRewriter &rewriter) {
-  Block *before = op->getBlock();
-  Block *after = rewriter.splitBlock(before, op->getIterator());
-  Block *trap = rewriter.createBlock(after);
-  LLVM::Trap::create(rewriter, op.getLoc());
-  LLVM::UnreachableOp::create(rewriter, op.getLoc());
-  rewriter.setInsertionPointToEnd(before);
-  LLVM::CondBrOp::create(rewriter, op.getLoc(), op.getArg(), after, trap);
-  rewriter.eraseOp(op);
-  return success();
 }
 
 void kabi::populateToLLVMPatterns(RewritePatternSet &patterns,
                                   LLVMTypeConverter &converter,
-                                  TargetAttr target) {
+                                  TargetAttr target, const Survey &survey) {
   amdgpu::Chipset chipset = getChipset(target);
+  if (survey.dialects.contains("complex")) {
+    populateComplexLibraryPatterns(patterns, converter);
+    populateComplexToLLVMConversionPatterns(converter, patterns);
+  }
   populateAffineToStdConversionPatterns(patterns);
-  populateAffineToVectorConversionPatterns(patterns);
   populateSCFToControlFlowConversionPatterns(patterns);
-  patterns.add(convertAssert);
+  populateControlConversionPatterns(patterns);
 
   arith::populateArithToLLVMConversionPatterns(converter, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
   index::populateIndexToLLVMConversionPatterns(converter, patterns);
   ub::populateUBToLLVMConversionPatterns(converter, patterns);
-  populateComplexToLLVMConversionPatterns(converter, patterns);
   populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
   populateFuncToLLVMConversionPatterns(converter, patterns);
   populateVectorToLLVMConversionPatterns(converter, patterns);

@@ -11,15 +11,23 @@ class LLVMTypeConverter;
 
 namespace kabi {
 
-/// Expands the operations that have no direct form in the LLVM dialect. Only
-/// the patterns that `dialects` call for are built.
-void populatePreparationPatterns(
-    mlir::RewritePatternSet &patterns, TargetAttr target,
-    const llvm::DenseSet<mlir::Dialect *> &dialects);
+/// What a module holds. Only the patterns that this calls for are built.
+struct Survey {
+  llvm::SmallDenseSet<llvm::StringRef, 16> dialects;
+  bool hasGroupReductions = false;
+  bool hasNarrowFloats = false;
+};
+
+/// Expands the operations that have no direct form in the LLVM dialect.
+void populatePreparationPatterns(mlir::RewritePatternSet &patterns,
+                                 TargetAttr target, const Survey &survey);
 
 void populateToLLVMPatterns(mlir::RewritePatternSet &patterns,
                             mlir::LLVMTypeConverter &converter,
-                            TargetAttr target);
+                            TargetAttr target, const Survey &survey);
+
+/// Whether the chip converts between `narrowFloat` and `f32`.
+bool hasInstructionsFor(TargetAttr target, mlir::Type narrowFloat);
 
 } // namespace kabi
 

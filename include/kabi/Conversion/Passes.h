@@ -21,6 +21,10 @@ bool isToBeRaised(mlir::gpu::GPUModuleOp module);
 void populateLowerLaunchPatterns(mlir::RewritePatternSet &patterns,
                                  mlir::SymbolTableCollection &symbols);
 
+/// Turns the LLVM dialect's math intrinsics for which the backend has no code,
+/// or only a rough one, into `math` operations, which use the device library.
+void populateLibraryIntrinsicPatterns(mlir::RewritePatternSet &patterns);
+
 /// Lets upstream's `gpu-to-llvm` convert the operands of `kabi.launch`.
 void registerConvertLaunchToLLVMInterface(mlir::DialectRegistry &registry);
 

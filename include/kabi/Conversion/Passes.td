@@ -15,8 +15,8 @@ def RaisePass : Pass<"kabi-raise", "::mlir::ModuleOp"> {
 
     A pointer with `llvm.byref` becomes a `byref` argument. So does one with
     `llvm.byval`, whose kernel then works on a copy; splitting removes the copy
-    if it is only read. Workgroup attributions become globals, and private ones
-    stack objects.
+    if it is only read. Workgroup attributions become globals in LDS, and
+    private ones stack objects, also if their types name no memory space.
 
     Each `gpu.launch_func` of such a kernel becomes a `kabi.launch`, and must
     match the kernel's signature. If upstream has converted the kernel but not
@@ -35,16 +35,21 @@ def ConvertBodiesPass
   let summary = "Converts all but the kabi operations to LLVM and ROCDL";
   let description = [{
     Lowers the affine, amdgpu, arith, cf, complex, func, gpu, index, math,
-    memref, scf, ub and vector dialects with upstream's patterns, in parallel
-    over kernels. Signatures are untouched, and the rewrites that follow can see
-    which fields of a memref's descriptor are used.
+    memref, scf, ub and vector dialects, in parallel over kernels. Signatures are
+    untouched, and the rewrites that follow can see which fields of a memref's
+    descriptor are used.
+
+    Upstream's patterns serve where they are right for every value. The pass has
+    its own for collectives, complex functions and floats of 8 bits or fewer,
+    among others. An operation that it cannot lower is an error at that operation.
   }];
   let dependentDialects = [
     "::kabi::KABIDialect", "::mlir::affine::AffineDialect",
     "::mlir::amdgpu::AMDGPUDialect", "::mlir::arith::ArithDialect",
-    "::mlir::cf::ControlFlowDialect", "::mlir::memref::MemRefDialect",
-    "::mlir::ROCDL::ROCDLDialect", "::mlir::scf::SCFDialect",
-    "::mlir::ub::UBDialect", "::mlir::vector::VectorDialect"
+    "::mlir::cf::ControlFlowDialect", "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::ROCDL::ROCDLDialect",
+    "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect",
+    "::mlir::vector::VectorDialect"
   ];
 }
 

@@ -1,0 +1,137 @@
+//===- Wave.cpp - Moving values between the lanes of a wave ---------------===//
+
+#include "Wave.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace kabi;
+using Predicate = Emitter::Predicate;
+
+constexpr unsigned halfSize = 32;
+
+unsigned Wave::getSize(TargetAttr target) {
+  return target.getWaveSize().value_or(target.getChipInfo().defaultWaveSize);
+}
+
+Wave::Wave(Emitter &emit, TargetAttr target)
+    : emit(emit), size(getSize(target)) {
+  unsigned generation = target.getChipInfo().isaVersion / 1000;
+  permutesHalvesApart =
+      size > halfSize && (generation == 10 || generation == 11);
+}
+
+Value Wave::getLane() {
+  return emit.castInteger(emit.make<gpu::LaneIdOp>(emit.getIndexAttr(size)),
+                          emit.getI32Type());
+}
+
+Value Wave::ballot(Value condition) {
+  return emit.make<ROCDL::BallotOp>(emit.getIntegerType(size), condition);
+}
+
+Value Wave::getActiveLanes() {
+  return ballot(emit.integer(emit.getI1Type(), 1));
+}
+
+Value Wave::findLowest(Value lanes) {
+  return emit.castInteger(emit.make<LLVM::CountTrailingZerosOp>(
+                              lanes.getType(), lanes, /*is_zero_poison=*/false),
+                          emit.getI32Type());
+}
+
+Value Wave::getFirstLane() { return findLowest(getActiveLanes()); }
+
+Value Wave::moveDwords(Value value, function_ref<Value(Value)> move) {
+  auto reinterpret = [&](Value bits, Type type) {
+    return emit.createOrFold<LLVM::BitcastOp>(type, bits);
+  };
+  Type element = getElementTypeOrSelf(value);
+  unsigned width = element.getIntOrFloatBitWidth();
+  Value integers = emit.castBits(value, emit.getIntegerType(width));
+  if (auto vector = dyn_cast<VectorType>(value.getType()))
+    width *= vector.getNumElements();
+  int64_t count = llvm::divideCeil(width, 32);
+  Type exact = emit.getIntegerType(width),
+       padded = emit.getIntegerType(32 * count);
+
+  Value bits = emit.castInteger(reinterpret(integers, exact), padded);
+  if (count == 1) {
+    bits = move(bits);
+  } else {
+    Value dwords = reinterpret(bits, VectorType::get(count, emit.getI32Type()));
+    Emitter::Values moved;
+    for (int64_t i = 0; i < count; ++i)
+      moved.push_back(move(emit.make<vector::ExtractOp>(dwords, i)));
+    bits = reinterpret(
+        emit.make<vector::FromElementsOp>(dwords.getType(), moved), padded);
+  }
+  return emit.castBits(
+      reinterpret(emit.castInteger(bits, exact), integers.getType()), element);
+}
+
+/// Serves the lanes whose source is in the other half, one source at a time.
+Value Wave::readOtherHalf(Value value, Value source, Value fromOwnHalf) {
+  auto readLane = [&](Value dword, Value lane) {
+    return emit.make<ROCDL::ReadlaneOp>(dword.getType(), dword, lane);
+  };
+  Value half = emit.apply<arith::AndIOp>(
+      emit.make<arith::XOrIOp>(source, getLane()), halfSize);
+  return emit.repeat(
+      {fromOwnHalf, ballot(emit.compare(Predicate::ne, half, 0))},
+      [&](ValueRange state) {
+        return emit.compare(Predicate::ne, state[1], 0);
+      },
+      [&](ValueRange state) -> Emitter::Values {
+        Value waiting = state[1], lane = readLane(source, findLowest(waiting));
+        Value offered = moveDwords(
+            value, [&](Value dword) { return readLane(dword, lane); });
+        Value isOther = emit.compare(Predicate::ne, source, lane);
+        return {emit.select(isOther, state[0], offered),
+                emit.make<arith::AndIOp>(waiting, ballot(isOther))};
+      })[0];
+}
+
+Value Wave::read(Value value, Value source, unsigned reach) {
+  Value address = emit.apply<arith::ShLIOp>(source, 2);
+  Value result = moveDwords(value, [&](Value dword) {
+    return emit.make<ROCDL::DsBpermuteOp>(dword.getType(), address, dword);
+  });
+  if (!permutesHalvesApart || !(reach & halfSize))
+    return result;
+  return readOtherHalf(value, emit.apply<arith::AndIOp>(source, size - 1),
+                       result);
+}
+
+/// Before each step, the active lanes of a block all hold its total. So a lane
+/// may ask any active lane of the block next to its own, if there is one.
+Value Wave::reduce(Value value, Combiner combine, bool isUniform,
+                   unsigned count, unsigned stride) {
+  Value lane = getLane(), active = getActiveLanes();
+  Type maskType = active.getType();
+  uint64_t blockLanes = 1;
+  for (unsigned bit = stride; bit < count * stride; bit *= 2) {
+    int64_t bitsInBlock = bit - stride;
+    Value source = emit.apply<arith::AndIOp>(
+        emit.apply<arith::XOrIOp>(lane, bit), ~bitsInBlock);
+    Value exists;
+    if (isUniform) {
+      Value end = emit.make<LLVM::CtPopOp>(active);
+      exists = emit.compare(Predicate::ult, source,
+                            emit.castInteger(end, source.getType()));
+    } else {
+      Value partners = emit.apply<arith::AndIOp>(
+          emit.make<arith::ShRUIOp>(active, emit.castInteger(source, maskType)),
+          static_cast<int64_t>(blockLanes));
+      exists = emit.compare(Predicate::ne, partners, 0);
+      source = emit.make<arith::AddIOp>(source, findLowest(partners));
+    }
+    Value other = read(value, source, bit | bitsInBlock);
+    value =
+        emit.computeIf(exists, value, [&] { return combine(value, other); });
+    blockLanes |= blockLanes << bit;
+  }
+  return value;
+}
