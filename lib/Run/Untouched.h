@@ -26,6 +26,11 @@ std::unique_ptr<llvm::Module> lowerAsUpstream(mlir::gpu::GPUModuleOp module,
                                               TargetAttr target,
                                               llvm::LLVMContext &context);
 
+/// Replaces the operations that upstream lowers wrongly by their definitions.
+/// Fails, after a diagnostic, at one that has none.
+mlir::LogicalResult defineUntrustedOperations(mlir::gpu::GPUModuleOp module,
+                                              unsigned waveSize);
+
 /// Registers what `lowerAsUpstream` needs.
 void registerUpstreamLowering(mlir::DialectRegistry &registry);
 
