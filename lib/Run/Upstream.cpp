@@ -2,18 +2,22 @@
 
 #include "Untouched.h"
 #include "kabi/Compiler/Pipeline.h"
+#include "kabi/Conversion/Passes.h"
 #include "kabi/Target/Backend.h"
+#include "kabi/Target/Guard.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
-#include "mlir/Conversion/ArithToAMDGPU/ArithToAMDGPU.h"
 #include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace mlir;
@@ -84,20 +88,35 @@ static void copyByValArguments(LLVM::LLVMFuncOp kernel) {
       llvm::to_vector(kernel.front().getArgumentTypes())));
 }
 
+/// Upstream takes a workgroup attribution only if its type says so too.
+static void nameWorkgroupSpace(gpu::GPUFuncOp function) {
+  auto builder = OpBuilder::atBlockBegin(&function.front());
+  for (BlockArgument memory : function.getWorkgroupAttributions()) {
+    auto type = cast<MemRefType>(memory.getType());
+    if (type.getMemorySpace())
+      continue;
+    memory.setType(MemRefType(MemRefType::Builder(type).setMemorySpace(
+        builder.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup))));
+    auto flat = memref::MemorySpaceCastOp::create(builder, memory.getLoc(),
+                                                  type, memory);
+    memory.replaceAllUsesExcept(flat, flat);
+  }
+}
+
 static LogicalResult convertToLLVMDialect(gpu::GPUModuleOp module,
                                           StringRef chip) {
-  ArithToAMDGPUConversionPassOptions arithOptions;
   ConvertGpuOpsToROCDLOpsOptions gpuOptions;
-  arithOptions.chipset = gpuOptions.chipset = chip.str();
+  gpuOptions.chipset = chip.str();
   gpuOptions.runtime = gpu::amd::Runtime::HIP;
+  ConvertVectorToLLVMPassOptions vectorOptions;
+  vectorOptions.force32BitVectorIndices = false;
   auto passes = PassManager::on<gpu::GPUModuleOp>(module.getContext());
   passes.addPass(createConvertVectorToSCFPass());
   passes.addPass(memref::createExpandStridedMetadataPass());
   passes.addPass(createLowerAffinePass());
   passes.addPass(createSCFToControlFlowPass());
-  passes.addPass(createArithToAMDGPUConversionPass(arithOptions));
   passes.addPass(createConvertGpuOpsToROCDLOps(gpuOptions));
-  passes.addPass(createConvertVectorToLLVMPass());
+  passes.addPass(createConvertVectorToLLVMPass(vectorOptions));
   passes.addPass(createConvertGpuOpsToROCDLOps(gpuOptions));
   passes.addPass(createReconcileUnrealizedCastsPass());
   return passes.run(module);
@@ -124,16 +143,23 @@ static void legalizeStackObjects(llvm::Function &function) {
     instruction->eraseFromParent();
 }
 
-std::unique_ptr<llvm::Module> run::lowerAsUpstream(gpu::GPUModuleOp module,
-                                                   TargetAttr target,
-                                                   llvm::LLVMContext &context) {
-  module.getContext()->loadDialect<LLVMDialect, ROCDL::ROCDLDialect>();
+static std::unique_ptr<llvm::Module>
+lower(gpu::GPUModuleOp module, TargetAttr target, llvm::LLVMContext &context) {
+  module.getContext()->loadAllAvailableDialects();
   FailureOr<unsigned> version =
-      spellOutDialect(module, target.getCodeObjectVersion());
+      run::spellOutDialect(module, target.getCodeObjectVersion());
   if (failed(version))
     return nullptr;
   SmallVector<SavedAttributes> saved = saveStructArguments(module);
-  if (failed(convertToLLVMDialect(module, target.getChipInfo().processor)))
+  Chip chip = target.getChipInfo();
+  RewritePatternSet patterns(module.getContext());
+  populateGpuSubgroupIdPatterns(patterns);
+  populateLibraryIntrinsicPatterns(patterns);
+  walkAndApplyPatterns(module, std::move(patterns));
+  module.walk(nameWorkgroupSpace);
+  if (failed(run::defineUntrustedOperations(
+          module, target.getWaveSize().value_or(chip.defaultWaveSize))) ||
+      failed(convertToLLVMDialect(module, chip.processor)))
     return nullptr;
 
   SymbolTable symbols(module);
@@ -152,8 +178,24 @@ std::unique_ptr<llvm::Module> run::lowerAsUpstream(gpu::GPUModuleOp module,
       module, context, "source", /*disableVerification=*/true);
   if (!result)
     return nullptr;
-  for (llvm::Function &function : *result)
+  for (llvm::Function &function : *result) {
     legalizeStackObjects(function);
+    function.addFnAttr("target-cpu", chip.processor);
+  }
+  result->setDataLayout(llvm::Triple("amdgcn-amd-amdhsa").computeDataLayout());
   setCodeObjectVersion(*result, *version);
   return result;
+}
+
+std::unique_ptr<llvm::Module> run::lowerAsUpstream(gpu::GPUModuleOp module,
+                                                   TargetAttr target,
+                                                   llvm::LLVMContext &context) {
+  // Upstream crashes on some operations that kabi lowers.
+  std::unique_ptr<llvm::Module> result;
+  Location loc = module.getLoc();
+  LogicalResult lowered = runGuarded(loc, "upstream's lowering", [&] {
+    result = lower(module, target, context);
+    return result ? verifyLLVM(*result, loc) : failure();
+  });
+  return succeeded(lowered) ? std::move(result) : nullptr;
 }
