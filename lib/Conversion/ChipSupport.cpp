@@ -76,7 +76,7 @@ static bool hasForm(Operation *op, TargetAttr target) {
                                dpp.getKind()) ||
            !hasAnyFeature(target, "gfx10-insts");
   if (auto swap = dyn_cast<amdgpu::PermlaneSwapOp>(op))
-    return swap.getRowLength() < Wave::getSize(target);
+    return swap.getRowLength() < target.getEffectiveWaveSize();
   if (isa<ROCDL::FMed3Op, ROCDL::ROCDLCos, ROCDL::ROCDLExp, ROCDL::ROCDLExp2,
           ROCDL::ROCDLLog, ROCDL::ROCDLSin, ROCDL::ROCDLTanh>(op))
     return !getElementTypeOrSelf(op->getResult(0)).isF64();

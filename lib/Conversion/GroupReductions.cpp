@@ -18,8 +18,6 @@ using namespace mlir;
 using namespace kabi;
 using Predicate = Emitter::Predicate;
 
-constexpr unsigned maxGroupSize = 1024;
-
 static Value combine(Emitter &emit, gpu::AllReduceOp op, Value lhs, Value rhs) {
   if (std::optional<gpu::AllReduceOperation> kind = op.getOp())
     return vector::makeArithReduction(
@@ -107,7 +105,7 @@ void GroupReducer::expand(gpu::AllReduceOp op, bool isForWholeGroup) {
   Emitter emit(op, OpBuilder(op));
   Wave wave(emit, target);
   Type i32 = emit.getI32Type(), index = emit.getIndexType();
-  unsigned waveSize = Wave::getSize(target);
+  unsigned waveSize = target.getEffectiveWaveSize();
   Value totals = getShared(emit, op, maxGroupSize / waveSize, op.getType());
   Value total = wave.reduce(
       op.getValue(),

@@ -40,7 +40,7 @@ struct ExpandShuffle : LanePattern<gpu::ShuffleOp> {
       source = emit.make<arith::AddIOp>(lane, source);
 
     Value width =
-        emit.apply<arith::MinUIOp>(op.getWidth(), Wave::getSize(target));
+        emit.apply<arith::MinUIOp>(op.getWidth(), target.getEffectiveWaveSize());
     Value takesPart = emit.compare(Predicate::ult, lane, width);
     // What is not valid is unspecified. Programs written for upstream expect
     // further segments of `width` lanes, and their own value past the end.
@@ -65,7 +65,7 @@ struct ExpandButterfly : LanePattern<gpu::ShuffleOp> {
     if (op.getMode() != gpu::ShuffleMode::XOR ||
         !matchPattern(op.getOffset(), m_ConstantInt(&offset)) ||
         !matchPattern(op.getWidth(), m_ConstantInt(&width)) ||
-        width.ult(Wave::getSize(target)))
+        width.ult(target.getEffectiveWaveSize()))
       return rewriter.notifyMatchFailure(op, "is no constant butterfly");
     bool swapsRows = target.getChipInfo().processor == "gfx950" &&
                      (offset == 16 || offset == 32);
@@ -150,7 +150,7 @@ struct ExpandSubgroupReduce : LanePattern<gpu::SubgroupReduceOp> {
       return vector::makeArithReduction(
           emit, op.getLoc(), gpu::convertReductionKind(op.getOp()), lhs, rhs);
     };
-    unsigned count = op.getClusterSize().value_or(Wave::getSize(target));
+    unsigned count = op.getClusterSize().value_or(target.getEffectiveWaveSize());
     rewriter.replaceOp(op, Wave(emit, target)
                                .reduce(op.getValue(), combine, op.getUniform(),
                                        count, op.getClusterStride()));

@@ -91,10 +91,10 @@ static LogicalResult checkPrinted(Operation *op) {
 
 static LogicalResult checkLanes(Operation *op, uint64_t count,
                                 TargetAttr target) {
-  if (count <= Wave::getSize(target))
+  if (count <= target.getEffectiveWaveSize())
     return success();
   return op->emitOpError("spans ")
-         << count << " lanes, but a wave has " << Wave::getSize(target);
+         << count << " lanes, but a wave has " << target.getEffectiveWaveSize();
 }
 
 /// LLVM pads each row of a vector to a power of two, and packs its elements.

@@ -12,12 +12,8 @@ using Predicate = Emitter::Predicate;
 
 constexpr unsigned halfSize = 32;
 
-unsigned Wave::getSize(TargetAttr target) {
-  return target.getWaveSize().value_or(target.getChipInfo().defaultWaveSize);
-}
-
 Wave::Wave(Emitter &emit, TargetAttr target)
-    : emit(emit), size(getSize(target)) {
+    : emit(emit), size(target.getEffectiveWaveSize()) {
   unsigned generation = target.getChipInfo().isaVersion / 1000;
   permutesHalvesApart =
       size > halfSize && (generation == 10 || generation == 11);

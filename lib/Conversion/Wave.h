@@ -15,7 +15,6 @@ public:
 
   Wave(Emitter &emit, TargetAttr target);
 
-  static unsigned getSize(TargetAttr target);
 
   /// This lane's number, as an `i32`.
   mlir::Value getLane();

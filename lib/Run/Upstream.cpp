@@ -158,7 +158,7 @@ lower(gpu::GPUModuleOp module, TargetAttr target, llvm::LLVMContext &context) {
   walkAndApplyPatterns(module, std::move(patterns));
   module.walk(nameWorkgroupSpace);
   if (failed(run::defineUntrustedOperations(
-          module, target.getWaveSize().value_or(chip.defaultWaveSize))) ||
+          module, target.getEffectiveWaveSize())) ||
       failed(convertToLLVMDialect(module, chip.processor)))
     return nullptr;
 
