@@ -153,6 +153,17 @@ LogicalResult Definer::defineComplex(Operation *op) {
   Value result = callExternal("__ocml_c" + op->getName().stripDialect() + "_" +
                                   llvm::to_string(part),
                               isReal ? part : operands[0].getType(), operands);
+  // A part that is zero stays so, even if the library overflows.
+  if (isa<complex::ExpOp, complex::SinOp>(op)) {
+    int64_t axis = isa<complex::ExpOp>(op);
+    Value given = vector::ExtractOp::create(builder, operands[0], axis);
+    Value isZero = arith::CmpFOp::create(
+        builder, arith::CmpFPredicate::OEQ, given,
+        arith::ConstantOp::create(builder, builder.getZeroAttr(part)));
+    result = arith::SelectOp::create(
+        builder, isZero, vector::InsertOp::create(builder, given, result, axis),
+        result);
+  }
   return replace(op, isReal ? result : call("", result)[0]);
 }
 
