@@ -258,7 +258,17 @@ struct CallLibrary : ConvertOpToLLVMPattern<OpT> {
     Value result = emit.make<LLVM::CallOp>(*function, arguments);
     if (!isReal) {
       Value re = emit.make<vector::ExtractOp>(result, 0);
-      result = emit.join(re, emit.make<vector::ExtractOp>(result, 1));
+      Value im = emit.make<vector::ExtractOp>(result, 1);
+      // On an axis, the library multiplies zero by a factor that may overflow.
+      auto keepZero = [&](Value given, Value computed) {
+        return emit.select(emit.test(CmpFPredicate::OEQ, given, 0), given,
+                           computed);
+      };
+      if (isa<complex::ExpOp>(op))
+        im = keepZero(emit.make<complex::ImOp>(op->getOperand(0)), im);
+      if (isa<complex::SinOp>(op))
+        re = keepZero(emit.make<complex::ReOp>(op->getOperand(0)), re);
+      result = emit.join(re, im);
     }
     rewriter.replaceOp(op, result);
     return success();

@@ -2,8 +2,8 @@
 
 #include "Expansions.h"
 #include "Wave.h"
+#include "kabi/Dialect/TypeLayout.h"
 #include "mlir/Dialect/AMDGPU/IR/AMDGPUDialect.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/GPU/Utils/GPUUtils.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -117,13 +117,17 @@ struct ExpandBroadcast : LanePattern<gpu::SubgroupBroadcastOp> {
       return scalarize(op, rewriter);
     Emitter emit(op, rewriter);
     if (isa<ComplexType>(op.getType())) {
-      auto broadcast = [&](Value part) {
-        return emit.make<gpu::SubgroupBroadcastOp>(part, op.getLane(),
-                                                   op.getBroadcastType());
-      };
-      Value re = broadcast(emit.make<complex::ReOp>(op.getSrc()));
-      Value im = broadcast(emit.make<complex::ImOp>(op.getSrc()));
-      rewriter.replaceOpWithNewOp<complex::CreateOp>(op, op.getType(), re, im);
+      // The complex dialect need not be loaded for its type to be used.
+      Value parts = emit.make<UnrealizedConversionCastOp>(
+          getTypeLayout(op.getType()).storage, op.getSrc());
+      for (int64_t i : {0, 1}) {
+        Value part = emit.make<gpu::SubgroupBroadcastOp>(
+            emit.make<LLVM::ExtractValueOp>(parts, i), op.getLane(),
+            op.getBroadcastType());
+        parts = emit.make<LLVM::InsertValueOp>(parts, part, i);
+      }
+      rewriter.replaceOpWithNewOp<UnrealizedConversionCastOp>(op, op.getType(),
+                                                              parts);
       return success();
     }
     if (!getElementTypeOrSelf(op.getType()).isSignlessIntOrFloat())

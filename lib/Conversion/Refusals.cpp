@@ -7,6 +7,7 @@
 
 #include "Expansions.h"
 #include "Wave.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -16,7 +17,8 @@ using namespace kabi;
 
 /// Whether `op` only moves its values about, whatever they mean.
 static bool onlyMoves(Operation *op) {
-  if (isa<arith::BitcastOp, arith::ConstantOp, arith::SelectOp>(op))
+  if (isa<arith::BitcastOp, arith::ConstantOp, arith::SelectOp, complex::ImOp,
+          complex::ReOp, LLVM::CallOp, LLVM::SelectOp>(op))
     return true;
   return !llvm::is_contained({"arith", "math"},
                              op->getName().getDialectNamespace()) &&
@@ -37,8 +39,9 @@ static LogicalResult checkType(Operation *op, Type type) {
     return op->emitOpError("uses ")
            << type << ", but the chip has no scalable vectors";
   Type element = getElementTypeOrSelf(getElementTypeOrSelf(type));
-  if (isa<Float80Type, Float128Type, FloatTF32Type>(element) &&
-      !isa<LLVM::CallOp, LLVM::SelectOp>(op) && !onlyMoves(op))
+  if (auto complex = dyn_cast<ComplexType>(element))
+    element = complex.getElementType();
+  if (isa<Float80Type, Float128Type, FloatTF32Type>(element) && !onlyMoves(op))
     return op->emitOpError("computes with ")
            << element << ", for which the chip has no arithmetic";
   return success();

@@ -2,6 +2,7 @@
 
 #include "Wave.h"
 
+#include "kabi/Dialect/KABIOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -101,10 +102,30 @@ Value Wave::read(Value value, Value source, unsigned reach) {
                        result);
 }
 
+/// Whether the kernel around `block` is known to leave no wave partly empty.
+static bool fillsItsWaves(Block *block, unsigned waveSize) {
+  auto kernel = block->getParent()->getParentOfType<KernelOp>();
+  if (!kernel || !kernel.hasUniformGroups())
+    return false;
+  auto sizes = kernel->getAttrOfType<DenseI32ArrayAttr>(
+      gpu::GPUDialect::KnownBlockSizeAttrHelper::getNameStr());
+  return sizes &&
+         llvm::product_of(sizes.asArrayRef(), int64_t(1)) % waveSize == 0;
+}
+
 /// Before each step, the active lanes of a block all hold its total. So a lane
 /// may ask any active lane of the block next to its own, if there is one.
 Value Wave::reduce(Value value, Combiner combine, bool isUniform,
                    unsigned count, unsigned stride) {
+  Block *block = emit.getInsertionBlock();
+  isUniform |= block->isEntryBlock() && isa<KernelOp>(block->getParentOp());
+  if (isUniform && fillsItsWaves(block, size)) {
+    for (unsigned bit = stride; bit < count * stride; bit *= 2)
+      value = combine(value, emit.make<gpu::ShuffleOp>(value, bit, size,
+                                                       gpu::ShuffleMode::XOR));
+    return value;
+  }
+
   Value lane = getLane(), active = getActiveLanes();
   Type maskType = active.getType();
   uint64_t blockLanes = 1;

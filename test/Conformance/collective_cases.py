@@ -1,5 +1,6 @@
 """Operations in which the work-items of a wave or a group take part together."""
 
+import dataclasses
 import functools
 import itertools
 
@@ -121,6 +122,11 @@ def generate_reductions(chip):
             yield reduction(chip, scope, "add", type, SOME_GROUPS, "uniform")
         for type in ["f16", "bf16", "f64", "f8E5M2", "f8E4M3FNUZ"]:
             yield reduction(chip, scope, "maxnumf", type, SOME_GROUPS, "uniform")
+        for block in [(chip.wave, 3, 1), (chip.wave + 8, 1, 1)]:
+            known = f"known_block_size = array<i32: {', '.join(map(str, block))}>"
+            for mark in ["uniform", "divergent"]:
+                case = reduction(chip, scope, "add", "i64", [Launch(block)], mark)
+                yield dataclasses.replace(case, attributes=known)
     yield reduction(chip, "subgroup", "add", "i32", ALL_GROUPS)
     for type in ["vector<3xi8>", "vector<1xf32>", "vector<5xf16>", "vector<2xf64>"]:
         yield reduction(chip, "subgroup", "add", type, SOME_GROUPS)
@@ -412,6 +418,11 @@ def generate():
         yield from generate_exchanges(chip, [])
         yield reduction(chip, "all", "add", "i64", MANY_GROUPS, "uniform")
         cluster = chip.wave // 4, 4
+        launches = [Launch((128, 1, 1))]
+        yield dataclasses.replace(
+            reduction(chip, "subgroup", "add", "i32", launches, "uniform", cluster),
+            attributes="known_block_size = array<i32: 128, 1, 1>",
+        )
         yield reduction(
             chip, "subgroup", "add", "i32", MANY_GROUPS, "divergent", cluster
         )

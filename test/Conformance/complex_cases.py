@@ -1,7 +1,7 @@
 """Functions of complex numbers, against NumPy's on long doubles."""
 
 import numpy as np
-from datatypes import FLOATS, WIDE_FLOATS, make_complex, scalar
+from datatypes import FLOATS, WIDE_FLOATS, Real, make_complex, scalar
 from elementwise import apply, shaped
 from float_cases import in_double
 
@@ -31,7 +31,6 @@ FUNCTIONS = [
     ("sub", 2, by_parts(np.subtract), None),
     ("neg", 1, np.negative, None),
     ("conj", 1, np.conj, None),
-    ("mul", 2, np.multiply, 3),
     ("div", 2, np.divide, 4),
     ("sign", 1, lambda z: np.where(z == 0, 0, z / abs(z)), 4),
     ("sqrt", 1, np.sqrt, 4),
@@ -50,11 +49,11 @@ FUNCTIONS = [
 def generate_functions(name):
     part, type = FLOATS[name], f"complex<{name}>"
 
-    def case(operation, arity, result, meaning, ulps, domain=lambda *operands: True):
+    def case(operation, arity, result, meaning, ulps, domain=None):
         def is_defined(*operands):
-            is_finite = np.isfinite(operands).all(0)
-            in_range = abs(meaning(*operands)) <= part.largest
-            return is_finite & in_range & domain(*operands)
+            return np.isfinite(operands).all(0) & (
+                domain(*operands) if domain else True
+            )
 
         return shaped(
             apply(f"complex.{operation}", arity),
@@ -67,7 +66,11 @@ def generate_functions(name):
         )
 
     for operation, arity, meaning, ulps in FUNCTIONS:
-        yield from case(operation, arity, type, meaning, ulps)
+        domain = {"div": lambda a, b: b != 0, "rsqrt": lambda a: a != 0}
+        yield from case(operation, arity, type, meaning, ulps, domain.get(operation))
+    yield from case(
+        "mul", 2, type, np.multiply, 3, lambda a, b: abs(a * b) <= part.largest
+    )
     yield from case("abs", 1, name, np.abs, 2)
     yield from case("angle", 1, name, np.angle, 6)
     yield from case("re", 1, name, np.real, None)
@@ -76,7 +79,12 @@ def generate_functions(name):
     yield from case("neq", 2, "i1", np.not_equal, None)
     # The error of these grows with the exponent, and near the branch points.
     yield from case(
-        "pow", 2, type, np.power, 32, lambda z, w: (z == 0) | (abs(w * np.log(z)) < 4)
+        "pow",
+        2,
+        type,
+        np.power,
+        32,
+        lambda z, w: (z == 0) & (w.real > 0) | (abs(w * np.log(z)) < 4),
     )
     yield from case(
         "atan2",
@@ -105,8 +113,43 @@ def generate_functions(name):
         )
 
 
+def generate_special_values(name):
+    """Results that C's Annex G fixes, or that are exact."""
+    type, inf, nan = f"complex<{name}>", np.inf, np.nan
+    large, small = FLOATS[name].largest, FLOATS[name].ulp(Real(0))
+    for operation, operands, result in [
+        ("abs", [(nan, -inf)], inf),
+        ("abs", [(large, large)], inf),
+        ("abs", [(3 * small, 4 * small)], 5 * small),
+        ("div", [(1, -1), (0, 0)], (inf, -inf)),
+        ("div", [(1, 1), (inf, 0)], (0, 0)),
+        ("div", [(small, 2 * small), (small, 0)], (1, 2)),
+        ("exp", [(-inf, 1)], (0, 0)),
+        ("exp", [(large, 0)], (inf, 0)),
+        ("log", [(0, 0)], (-inf, 0)),
+        ("powi", [(0, 1)], (0, -1)),
+        ("sqrt", [(-4, -0.0)], (0, -2)),
+        ("sqrt", [(nan, inf)], (inf, inf)),
+        ("tanh", [(-inf, 0)], (-1, 0)),
+    ]:
+        text = apply(f"complex.{operation}", len(operands))
+        if operation == "powi":
+            text = "%n = arith.constant 7 : i32\n%r = complex.powi %a, %n : {0}, i32"
+        yield from shaped(
+            text,
+            [type] * len(operands),
+            [name if operation == "abs" else type],
+            lambda *_, x=result: make_complex(*x) if isinstance(x, tuple) else x,
+            ulps=0,
+            choices={i: [make_complex(*z)] for i, z in enumerate(operands)},
+            samples=1,
+        )
+
+
 def generate():
-    for name in [*WIDE_FLOATS]:
+    for name in ["f32", "f64"]:
+        yield from generate_special_values(name)
+    for name in WIDE_FLOATS:
         yield from generate_functions(name)
         type, bits = scalar(f"complex<{name}>"), scalar(f"i{2 * FLOATS[name].width}")
         text = "%r = complex.bitcast %a : {0} to {1}"

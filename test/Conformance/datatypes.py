@@ -14,6 +14,8 @@ import numpy as np
 
 Real = np.longdouble
 assert np.finfo(Real).nmant >= 63, "the oracle needs a long double"
+# Overflow and NaN are what is being tested.
+np.seterr(all="ignore")
 
 
 @dataclass(frozen=True)
@@ -215,8 +217,12 @@ class Complex:
         is_rounded &= self.part.agree(found.imag, expected.imag, None)
         if ulps is None:
             return is_rounded
-        unit = self.part.ulp(np.maximum(abs(expected.real), abs(expected.imag)))
-        return is_rounded | (abs(found - expected) <= ulps * unit)
+        size = np.maximum(abs(expected.real), abs(expected.imag))
+        overflows = np.isinf(self.part.wrap(size)) & np.isinf(found) & ~np.isnan(found)
+        is_near = np.isfinite(size) & (
+            abs(found - expected) <= ulps * self.part.ulp(size)
+        )
+        return is_rounded | is_near | overflows & (ulps > 0)
 
 
 FLOATS = {

@@ -206,7 +206,8 @@ def write_kernel(case, name):
     lines, attributes = [_ITEM_IN_ROW], [case.attributes] * bool(case.attributes)
     if case.launches:
         arguments += [f"%item.stride{i}: i32" for i in range(6)]
-        attributes.append('rocdl.flat_work_group_size = "1,1024"')
+        if "known_block_size" not in case.attributes:
+            attributes.append('rocdl.flat_work_group_size = "1,1024"')
         lines = list(_write_item())
     constants = _choose_operands(case, 1) if case.is_constant else None
     for i, (key, type) in enumerate(operands.items()):

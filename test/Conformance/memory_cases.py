@@ -162,16 +162,16 @@ def generate_storage(element):
         lambda a, b: a[b],
         choices={1: range(5)},
     )
-    one, three = ("1.0", "3.0") if element in FLOATS else ("1", "3")
+    zero, one = ("0.0", "1.0") if element in FLOATS else ("0", "1")
     yield case(
         "%table = memref.get_global @_table : memref<2x2x$T>\n"
         "%r = memref.load %table[%a, %c0] : memref<2x2x$T>",
         "index",
         "T",
-        lambda a: (1, 3)[a],
+        lambda a: 1 - a,
         choices={0: range(2)},
         symbols=f'memref.global "private" constant @_table : memref<2x2x{element}>'
-        f" = dense<[[{one}, {three}], [{three}, {one}]]>",
+        f" = dense<[[{one}, {one}], [{zero}, {one}]]>",
     )
 
 
@@ -444,7 +444,7 @@ def generate():
         lambda a, b, c: b + 3 * a,
         choices={2: range(3, 9)},
     )
-    for element in ["i4", "i24", "index", "bf16", "f8E4M3FNUZ", "f4E2M1FN"]:
+    for element in ["i1", "i4", "i24", "index", "bf16", "f8E4M3FNUZ", "f4E2M1FN"]:
         yield from generate_storage(element)
     for element in ["i1", "i8", "i24", "i32", "i64", *WIDE_FLOATS, "f8E5M2"]:
         yield from generate_atomics(element)

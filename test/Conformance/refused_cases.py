@@ -20,6 +20,7 @@ ON_ANY_CHIP = [
     "%r = arith.extf %x : f32 to f128",
     "%r = arith.sitofp %n : i32 to f80",
     "%r = arith.truncf %x : f32 to tf32",
+    "%z = ub.poison : complex<f128>\n%r = complex.mul %z, %z : complex<f128>",
     "%r = llvm.fpext %x : f32 to f128",
     "%r = memref.alloc() : memref<4xf32>",
     "memref.dealloc %row : memref<?xf32>",
@@ -31,6 +32,9 @@ ON_ANY_CHIP = [
     "memref.copy %any, %any : memref<*xf32> to memref<*xf32>",
     "%odd = memref.alloca() : memref<2x3xf32>\n"
     "%r = vector.type_cast %odd : memref<2x3xf32> to memref<vector<2x3xf32>>",
+    "%rows = memref.alloca() : memref<8xvector<4xf32>>\n"
+    "%r = vector.transfer_read %rows[%i], %v : memref<8xvector<4xf32>>, vector<2x4xf32>"
+    " vector.print %r : vector<2x4xf32>",
     "vector.print %wide : i128",
     'gpu.printf "%d", %wide : i128',
     "%r = gpu.subgroup_reduce add %x cluster(size = 64, stride = 2) : (f32) -> f32",

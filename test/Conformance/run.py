@@ -15,7 +15,6 @@ import hardware_cases
 import integer_cases
 import kabi
 import memory_cases
-import numpy as np
 import refused_cases
 import vector_cases
 from completeness import check_completeness
@@ -112,7 +111,6 @@ def main():
     )
     parser.add_argument("--family", help="take the cases of this file, such as float")
     options = parser.parse_args()
-    np.seterr(all="ignore")
 
     cases = list(itertools.chain(*(family.generate() for family in FAMILIES)))
     gaps = check_completeness(cases, options.headers)

@@ -10,6 +10,7 @@
 // RUN: %{run} --chip=gfx942 --kernel=fp8 --block=3 '[3]{1.07, -200, 300}' | FileCheck %s --check-prefixes=FP8,MATCH
 // RUN: %{run} --chip=gfx90a --kernel=fp8 --block=3 '[3]{1.07, -200, 300}' | FileCheck %s --check-prefixes=FP8,MATCH
 // RUN: %{run} --chip=gfx942 --kernel=partial --block=4 --work-items=6 '[6]' | FileCheck %s --check-prefixes=PARTIAL,MATCH
+// RUN: %{run} --chip=gfx942 --kernel=count --block=4 --work-items=6 '[6]' | FileCheck %s --check-prefixes=COUNT,MATCH
 // RUN: not kabi-run %t/unchecked.mlir --chip=gfx942 --check '[2]' '[2]' 2>&1 | FileCheck %s --check-prefix=NONE
 // RUN: not kabi-run %t/crash.mlir --chip=gfx942 --check '[4]' 2 2>&1 | FileCheck %s --check-prefix=CRASH
 
@@ -19,6 +20,7 @@
 // DIVIDE:  arg2 = {5e+30, 2, -1.5}
 // FP8:     arg0 = {1.125, -192, NaN}
 // PARTIAL: arg0 = {0, 1, 2, 3, 4, 5}
+// COUNT:   arg0 = {4, 4, 4, 4, 2, 2}
 // MATCH:   matches its source
 // NONE:    there is no reference to check against: 'vector.load' op has no lowering that is both right and not kabi's
 // CRASH:   there is no reference to check against
@@ -77,6 +79,14 @@ gpu.module @kernels {
   gpu.func @partial(%out: memref<?xindex>) kernel attributes {rocdl.uniform_work_group_size = false} {
     %id = gpu.global_id x
     memref.store %id, %out[%id] : memref<?xindex>
+    gpu.return
+  }
+
+  gpu.func @count(%out: memref<?xi32>) kernel attributes {rocdl.uniform_work_group_size = false} {
+    %id = gpu.global_id x
+    %one = arith.constant 1 : i32
+    %r = gpu.all_reduce add %one {} : (i32) -> i32
+    memref.store %r, %out[%id] : memref<?xi32>
     gpu.return
   }
 }

@@ -196,3 +196,12 @@ TEST_F(Groups, LanesExchangeValues) {
     EXPECT_EQ((Words{lanes[0], lanes[17], lanes[63]}), expected) << operation;
   }
 }
+
+TEST_F(Groups, PermutesWithinHalfAWaveOnGfx11) {
+  attributes = R"("target-cpu"="gfx1100" "target-features"="+wavefrontsize64")";
+  useOneGroup(64);
+  Words lanes = run("%v = call i32 @llvm.amdgcn.ds.bpermute(i32 132, i32 %id) "
+                    "call void @put(i32 %id, i32 %v)",
+                    64);
+  EXPECT_EQ((Words{lanes[0], lanes[63]}), (Words{1, 33}));
+}
