@@ -97,17 +97,18 @@ bool Prover::reduce(Block *block) {
 
 bool Prover::reduce(Value value) {
   Operation *op = value.getDefiningOp();
-  if (op && isa<ArgOp, gpu::AllReduceOp, gpu::BlockDimOp, gpu::BlockIdOp,
-                gpu::GridDimOp, gpu::NumSubgroupsOp, gpu::SubgroupSizeOp>(op))
+  if (isa_and_nonnull<ArgOp, gpu::AllReduceOp, gpu::BlockDimOp, gpu::BlockIdOp,
+                      gpu::GridDimOp, gpu::NumSubgroupsOp, gpu::SubgroupSizeOp>(
+          op))
     return true;
   // Private memory comes from an operation with effects, so is never reached.
   if (op && !op->getNumRegions()) {
     require(op->getOperands());
     return isa<affine::AffineLoadOp, memref::LoadOp>(op) ||
            (isMemoryEffectFree(op) &&
-            llvm::is_contained(
-                {"affine", "arith", "index", "math", "memref", "vector"},
-                op->getName().getDialectNamespace()));
+            llvm::is_contained({"affine", "arith", "builtin", "index", "math",
+                                "memref", "vector"},
+                               op->getName().getDialectNamespace()));
   }
 
   Block *block = value.getParentBlock();

@@ -106,6 +106,12 @@ static Value getNeutral(Emitter &emit, CombiningKind kind, Type type) {
   llvm_unreachable("unknown combining kind");
 }
 
+static Value castNumber(Emitter &emit, Value value, Type element) {
+  return isa<FloatType>(element)
+             ? emit.castFloat(value, element)
+             : emit.castInteger(value, element, /*isSigned=*/true);
+}
+
 /// Upstream takes a number just below zero to be neutral for a maximum.
 static LogicalResult expandMaskedReduction(vector::MaskOp mask,
                                            PatternRewriter &rewriter) {
@@ -113,21 +119,19 @@ static LogicalResult expandMaskedReduction(vector::MaskOp mask,
   if (!op)
     return failure();
   Emitter emit(mask, rewriter);
-  Value values = op.getVector(), start = op.getAcc();
-  // A narrow float may have no neutral value.
-  bool isNarrow = hasNarrowFloats(op.getType());
-  if (isNarrow) {
-    values = emit.castFloat(values, emit.getF32Type());
-    start = start ? emit.castFloat(start, emit.getF32Type()) : start;
-  }
+  // A narrow float may have no neutral value, and an index has no fixed width.
+  Type type = op.getType();
+  Type wide = type.isIndex()          ? emit.getI64Type()
+              : hasNarrowFloats(type) ? emit.getF32Type()
+                                      : type;
+  Value values = castNumber(emit, op.getVector(), wide);
+  Value start = op.getAcc() ? castNumber(emit, op.getAcc(), wide) : Value();
   Value neutral = emit.make<vector::BroadcastOp>(
-      values.getType(),
-      getNeutral(emit, op.getKind(), getElementTypeOrSelf(values)));
+      values.getType(), getNeutral(emit, op.getKind(), wide));
   Value result = emit.make<vector::ReductionOp>(
       op.getKind(), emit.select(mask.getMask(), values, neutral), start,
       op.getFastmath());
-  rewriter.replaceOp(mask,
-                     isNarrow ? emit.castFloat(result, op.getType()) : result);
+  rewriter.replaceOp(mask, castNumber(emit, result, type));
   return success();
 }
 
@@ -146,9 +150,7 @@ static LogicalResult widenContraction(vector::ContractionOp op,
   rewriter.modifyOpInPlace(op, [&] {
     for (OpOperand *operand : {&op.getLhsMutable(), &op.getRhsMutable()})
       if (Value value = operand->get(); needsCast(value))
-        operand->set(isa<FloatType>(type)
-                         ? emit.castFloat(value, type)
-                         : emit.castInteger(value, type, /*isSigned=*/true));
+        operand->set(castNumber(emit, value, type));
   });
   return success();
 }
