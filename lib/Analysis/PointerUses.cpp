@@ -4,7 +4,6 @@
 
 #include "kabi/Dialect/KABIOps.h"
 #include "kabi/Dialect/TypeLayout.h"
-#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -47,63 +46,29 @@ std::pair<uint32_t, uint32_t> kabi::clampExtent(const ConstantRange &extent,
           clamp(std::max<int64_t>(last + 1, 0))};
 }
 
-/// Bounds an integer by the few operations that bound indices in practice. The
-/// LLVM dialect does not implement InferIntRangeInterface.
-static ConstantRange getIntegerRange(Value value, unsigned depth = 0) {
-  unsigned width = value.getType().getIntOrFloatBitWidth();
-  APInt constant;
-  if (matchPattern(value, m_ConstantInt(&constant)))
-    return ConstantRange(constant.sextOrTrunc(width));
-  Operation *op = value.getDefiningOp();
-  ConstantRange any = ConstantRange::getFull(width);
-  if (!op || depth == 6)
-    return any;
-  auto operand = [&](unsigned i) {
-    return getIntegerRange(op->getOperand(i), depth + 1);
-  };
-  return llvm::TypeSwitch<Operation *, ConstantRange>(op)
-      .Case([&](LLVM::ZExtOp) { return operand(0).zeroExtend(width); })
-      .Case([&](LLVM::SExtOp) { return operand(0).signExtend(width); })
-      .Case([&](LLVM::TruncOp) { return operand(0).truncate(width); })
-      .Case([&](LLVM::AddOp) { return operand(0).add(operand(1)); })
-      .Case([&](LLVM::MulOp) { return operand(0).multiply(operand(1)); })
-      .Case([&](LLVM::AndOp) { return operand(0).binaryAnd(operand(1)); })
-      .Case([&](LLVM::LShrOp) { return operand(0).lshr(operand(1)); })
-      .Case([&](LLVM::URemOp) { return operand(0).urem(operand(1)); })
-      .Case([&](LLVM::UMinOp) { return operand(0).umin(operand(1)); })
-      .Case([&](LLVM::SelectOp) { return operand(1).unionWith(operand(2)); })
-      .Case<ROCDL::ThreadIdXOp, ROCDL::ThreadIdYOp, ROCDL::ThreadIdZOp>(
-          [&](auto id) {
-            auto range = id.getRangeAttr();
-            return range && range.getLower().getBitWidth() == width
-                       ? ConstantRange::getNonEmpty(range.getLower(),
-                                                    range.getUpper())
-                       : any;
-          })
-      .Default(any);
-}
-
-ConstantRange kabi::getOffsetRange(LLVM::GEPOp gep) {
+/// Returns what `gep` adds to its base, if that is a constant.
+static std::optional<APInt> getOffset(LLVM::GEPOp gep) {
   if (isa<VectorType>(gep.getType()) ||
       llvm::errorToBool(tryGetTypeLayout(gep.getElemType()).takeError()))
-    return anyOffset();
-  ConstantRange total = exactly(0);
+    return std::nullopt;
+  APInt total(64, 0);
   Type type;
   for (auto index : gep.getIndices()) {
-    auto constant = dyn_cast<IntegerAttr>(index);
+    APInt steps;
+    if (auto constant = dyn_cast<IntegerAttr>(index))
+      steps = constant.getValue();
+    else if (!matchPattern(cast<Value>(index), m_ConstantInt(&steps)))
+      return std::nullopt;
     if (isa_and_nonnull<LLVM::LLVMStructType>(type)) {
-      Member member = getMember(type, constant.getInt());
-      total = total.add(exactly(member.offset));
+      Member member = getMember(type, steps.getZExtValue());
+      total += member.offset;
       type = member.type;
       continue;
     }
     if (type && !isa<LLVM::LLVMArrayType>(type))
-      return anyOffset();
+      return std::nullopt;
     type = type ? getMember(type, 0).type : gep.getElemType();
-    ConstantRange steps =
-        constant ? exactly(constant.getInt())
-                 : getIntegerRange(cast<Value>(index)).sextOrTrunc(64);
-    total = total.add(steps.multiply(exactly(getTypeLayout(type).size)));
+    total += steps.sextOrTrunc(64) * getTypeLayout(type).size;
   }
   return total;
 }
@@ -115,8 +80,7 @@ std::optional<int64_t> kabi::getConstantStep(Operation *op) {
   auto gep = dyn_cast_or_null<LLVM::GEPOp>(op);
   if (!gep)
     return std::nullopt;
-  ConstantRange range = getOffsetRange(gep);
-  const APInt *step = range.getSingleElement();
+  std::optional<APInt> step = getOffset(gep);
   // Larger steps leave any argument, and their sums could overflow.
   if (!step || !step->isSignedIntN(32))
     return std::nullopt;
@@ -208,12 +172,21 @@ private:
       result.writer = call;
   }
 
+  void visitBody(BodyOp body, unsigned index, const ConstantRange &offsets) {
+    for (ExtentAttr reads : body.getExtents())
+      if (reads.getOperand() == index)
+        return access(offsets.add(exactly(reads.getBegin())),
+                      int64_t(reads.getEnd()) - reads.getBegin());
+    giveUp(body);
+  }
+
   void visit(OpOperand &use, const ConstantRange &offsets) {
     Operation *op = use.getOwner();
     unsigned index = use.getOperandNumber();
     llvm::TypeSwitch<Operation *>(op)
         .Case([&](LLVM::GEPOp gep) {
-          follow(gep, offsets.add(getOffsetRange(gep)));
+          std::optional<int64_t> step = getConstantStep(gep);
+          follow(gep, step ? offsets.add(exactly(*step)) : anyOffset());
         })
         .Case([&](LLVM::AddrSpaceCastOp cast) {
           // Code that knows the pointer's segment would not take another.
@@ -232,13 +205,15 @@ private:
         .Case<LLVM::MemcpyOp, LLVM::MemmoveOp, LLVM::MemsetOp>([&](auto copy) {
           if (index == 0)
             result.writer = op;
-          access(
-              offsets,
-              getIntegerRange(copy.getLen()).getUnsignedMax().tryZExtValue());
+          APInt length;
+          access(offsets, matchPattern(copy.getLen(), m_ConstantInt(&length))
+                              ? length.tryZExtValue()
+                              : std::nullopt);
         })
         .Case<LLVM::LifetimeStartOp, LLVM::LifetimeEndOp, LLVM::DbgDeclareOp,
               LLVM::DbgValueOp>([](Operation *) {})
         .Case([&](LLVM::CallOp call) { visitCall(call, use, offsets); })
+        .Case([&](BodyOp body) { visitBody(body, index, offsets); })
         .Case([&](BranchOpInterface branch) {
           if (std::optional<BlockArgument> argument =
                   branch.getSuccessorBlockArgument(index))

@@ -173,6 +173,9 @@ KernelUses UseAnalysis::get(KernelOp kernel) const {
   uses.own = scan(kernel, callees);
   for (Operation *callee : callees)
     uses.callees |= functionUses.lookup(callee);
+  if (BodyOp body = BodyOp::find(kernel))
+    uses.callees |= body.getUses() ? body.getUses()->getValue()
+                                   : unknownUses | Uses::SegmentPtr;
   if (bitEnumContainsAll(uses.callees, unknownUses))
     uses.callees |= functionUses.lookup(nullptr);
   // The queue and the index in it lead to the packet, and so to the segment.

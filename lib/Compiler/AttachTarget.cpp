@@ -107,7 +107,9 @@ static LogicalResult checkLinkedLibraries(gpu::GPUModuleOp module,
       old.getEffectiveWaveSize() == target.getEffectiveWaveSize())
     return success();
   for (auto bitcode : module.getOps<BitcodeOp>())
-    if (!bitcode.getBodies())
+    if (!bitcode.getBodies() ||
+        getKABIDialect(module).getHasLibrariesAttrHelper().isAttrPresent(
+            bitcode))
       return emitError(bitcode.getLoc())
              << "these libraries were linked for " << processor
              << " with wave size " << old.getEffectiveWaveSize()

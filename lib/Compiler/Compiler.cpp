@@ -34,7 +34,7 @@ LogicalResult kabi::runPipeline(ModuleOp module, const CompileOptions &options,
         passes.enableVerifier(options.verifyEachPass);
         if (options.timing)
           passes.enableTiming(*options.timing);
-        buildPipeline(passes, options.target, last);
+        buildPipeline(passes, options.target, last, options.progress);
         return success();
       })))
     return failure();

@@ -1,7 +1,7 @@
 //===- MakeTarget.cpp - From options to a target attribute ----------------===//
 
 #include "kabi/Compiler/Pipeline.h"
-#include "kabi/Import/Import.h"
+#include "kabi/Target/Import.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -18,9 +18,12 @@ namespace {
 #include "kabi/Compiler/Passes.h.inc"
 } // namespace
 
-static void addRewrites(OpPassManager &passes) {
+static void addRewrites(OpPassManager &passes,
+                        const ProgressCallback &progress) {
   // Only in the LLVM dialect does it show which fields of a memref are used.
   passes.addPass(createConvertBodiesPass());
+  // From here on it makes no difference how a kernel came.
+  passes.addPass(createOptimizeBodiesPass(progress));
   // Sizes are raised before linking, so that they need no device library.
   passes.addPass(createResolveImplicitArgumentsPass());
   passes.addPass(createLinkDeviceLibsPass());
@@ -33,14 +36,15 @@ static void addRewrites(OpPassManager &passes) {
   passes.addPass(createAssignLayoutPass());
 }
 
-void kabi::buildPipeline(OpPassManager &passes, Stage last) {
+void kabi::buildPipeline(OpPassManager &passes, Stage last,
+                         const ProgressCallback &progress) {
   passes.addPass(createRaisePass());
   // A folded kernel is right only for its launches, and only a gpu.binary stays
   // with them. Structured control flow still shows what a constant decides.
   if (last == Stage::Serialized)
     passes.addPass(createFoldArgumentsPass());
   if (last >= Stage::LaidOut)
-    addRewrites(passes.nest<gpu::GPUModuleOp>());
+    addRewrites(passes.nest<gpu::GPUModuleOp>(), progress);
   if (last >= Stage::Lowered)
     passes.addPass(createLowerLaunchesPass());
   if (last >= Stage::Serialized)
@@ -48,9 +52,9 @@ void kabi::buildPipeline(OpPassManager &passes, Stage last) {
 }
 
 void kabi::buildPipeline(OpPassManager &passes, const TargetOptions &options,
-                         Stage last) {
+                         Stage last, const ProgressCallback &progress) {
   passes.addPass(createAttachTargetPass(options));
-  buildPipeline(passes, last);
+  buildPipeline(passes, last, progress);
 }
 
 /// The pipeline has the options of its first pass, and so declares none itself.

@@ -3,8 +3,8 @@
 #include "kabi/Compiler/Compiler.h"
 
 #include "kabi/Conversion/Passes.h"
-#include "kabi/Import/Import.h"
 #include "kabi/Target/Guard.h"
+#include "kabi/Target/Import.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -116,7 +116,7 @@ OwningOpRef<ModuleOp> kabi::readModule(llvm::MemoryBufferRef input,
 
   ImportOptions importOptions{makeTarget(options.target, nullptr, loc),
                               !options.target.codeObjectVersion,
-                              options.target.keepFlat, options.progress};
+                              options.target.keepFlat};
   if (!importOptions.target)
     return nullptr;
   OwningOpRef<gpu::GPUModuleOp> kernels = importLLVMIR(*buffer, importOptions);

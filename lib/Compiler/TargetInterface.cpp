@@ -52,7 +52,7 @@ static LogicalResult copyLaunches(gpu::GPUModuleOp module, OpBuilder &builder) {
 
 /// Checks that upstream's lowering of a launch passes what its kernel reads.
 static LogicalResult checkStockLaunch(LaunchOp launch, KernelOp kernel) {
-  if (getAbi(kernel) == Abi::Pack)
+  if (kernel.getMode() == Abi::Pack)
     return refuse(launch, "'pack' changes the kernel's name and arguments");
   for (const ParameterSource &source : getParameterSources(launch, kernel)) {
     if (source.isAddress)

@@ -6,6 +6,7 @@ kabi_add_mlir_library(KABIConversion
   ConvertToLLVM.cpp
   Emitter.cpp
   FloatCastPatterns.cpp
+  Functions.cpp
   GridPatterns.cpp
   GroupReductions.cpp
   GroupUniformity.cpp
@@ -18,6 +19,7 @@ kabi_add_mlir_library(KABIConversion
   MathPatterns.cpp
   MemRefPatterns.cpp
   NarrowIndices.cpp
+  Outline.cpp
   PrintPatterns.cpp
   PromotionPatterns.cpp
   Raise.cpp

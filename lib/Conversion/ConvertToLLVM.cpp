@@ -1,7 +1,7 @@
 //===- ConvertToLLVM.cpp - Kernels to machine functions -------------------===//
 
+#include "Functions.h"
 #include "MachineArguments.h"
-#include "kabi/Analysis/PointerUses.h"
 #include "kabi/Analysis/Uses.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/Builders.h"
@@ -18,45 +18,6 @@ namespace kabi {
 
 using namespace mlir;
 using namespace kabi;
-
-/// Reads an implicit argument as stock code does. Emission moves the loads of
-/// hidden fields, if the layouts have moved the fields.
-static LogicalResult lowerImplicit(ImplicitOp op, unsigned codeObjectVersion) {
-  OpBuilder builder(op);
-  Location loc = op.getLoc();
-  Implicit field = op.getField();
-  Implicit base = isHiddenField(field)   ? Implicit::BlockPtr
-                  : isPacketField(field) ? Implicit::DispatchPtr
-                                         : field;
-  if (base == Implicit::SegmentPtr && !op->getParentOfType<KernelOp>())
-    return op.emitError("only a kernel has the segment's address");
-  Value value = LLVM::CallIntrinsicOp::create(
-                    builder, loc, getImplicitType(op.getContext(), base),
-                    builder.getStringAttr(*getIntrinsicName(base)), {})
-                    .getResult(0);
-  if (base != field) {
-    std::optional<unsigned> offset = getStockOffset(field, codeObjectVersion);
-    if (!offset)
-      return op.emitError() << "code object v" << codeObjectVersion
-                            << " has no " << stringifyImplicit(field);
-    auto load = LLVM::LoadOp::create(
-        builder, loc, op.getType(), offsetPointer(builder, loc, value, *offset),
-        getImplicitSize(field));
-    load.setInvariant(true);
-    value = load;
-  }
-  op.replaceAllUsesWith(value);
-  op.erase();
-  return success();
-}
-
-static LogicalResult lowerImplicitOps(Operation *function, TargetAttr target) {
-  return failure(function
-                     ->walk([&](ImplicitOp op) -> WalkResult {
-                       return lowerImplicit(op, target.getCodeObjectVersion());
-                     })
-                     .wasInterrupted());
-}
 
 /// A layout may be written by hand, or be older than the body.
 static LogicalResult checkLayoutServes(KernelOp kernel, TargetAttr target,
@@ -112,15 +73,6 @@ static Value lowerAccess(OpBuilder &builder, const PlacedAccess &access,
                        *access.extension);
 }
 
-static bool keepsLoadedPointersFlat(KernelOp kernel) {
-  auto keepFlat = getKABIDialect(kernel).getKeepFlatAttrHelper();
-  return keepFlat.isAttrPresent(kernel->getParentOp()) ||
-         llvm::any_of(kernel.getSignature().getAsRange<ArgumentAttr>(),
-                      [&](ArgumentAttr argument) {
-                        return argument.lookup(keepFlat.getName());
-                      });
-}
-
 /// Tells the backend what the layout has left to it, in its string attributes.
 static void setBackendAttributes(KernelOp kernel, KernelUses uses) {
   LayoutAttr layout = kernel.getLayoutAttr();
@@ -141,20 +93,9 @@ static void setBackendAttributes(KernelOp kernel, KernelUses uses) {
       layout.getSize() - layout.getBlock().value_or(layout.getSize());
   entries.push_back(
       builder.getStrArrayAttr({implicitBytesName, std::to_string(blockBytes)}));
-  if (keepsLoadedPointersFlat(kernel))
+  if (kernel.keepsLoadedPointersFlat())
     entries.push_back(builder.getStringAttr(keepFlatName));
   kernel->setAttr(passthroughName, builder.getArrayAttr(entries));
-
-  // As upstream's lowering of gpu.func does.
-  auto *rocdl = kernel.getContext()->getLoadedDialect<ROCDL::ROCDLDialect>();
-  if (ArrayRef<int32_t> sizes = kernel.getRequiredGroupSize(); !sizes.empty()) {
-    rocdl->getReqdWorkGroupSizeAttrHelper().setAttr(
-        kernel, builder.getDenseI32ArrayAttr(sizes));
-    int64_t total = llvm::product_of(sizes, int64_t(1));
-    rocdl->getFlatWorkGroupSizeAttrHelper().setAttr(
-        kernel, builder.getStringAttr(Twine(total) + "," + Twine(total)));
-  }
-  rocdl->getKernelAttrHelper().setAttr(kernel, builder.getUnitAttr());
 }
 
 /// What LLVM inferred of the arguments of an imported kernel holds for its body
@@ -168,39 +109,8 @@ static void forgetInferredFacts(KernelOp kernel) {
                                LLVMDialect::getReadonlyAttrName(),
                                LLVMDialect::getWriteOnlyAttrName()})
           attrs.erase(name);
-        MLIRContext *context = argument.getContext();
-        return ArgumentAttr::get(
-            context, argument.getName(), argument.getType(),
-            argument.getByRef(), argument.getAlign(),
-            attrs.empty() ? DictionaryAttr() : attrs.getDictionary(context));
+        return argument.withAttrs(attrs);
       })));
-}
-
-static bool isImportedBody(Operation *function, const SymbolTable &symbols) {
-  auto name =
-      function
-          ? getKABIDialect(function).getDefinedInAttrHelper().getAttr(function)
-          : nullptr;
-  auto bitcode = name ? symbols.lookup<BitcodeOp>(name.getAttr()) : nullptr;
-  return bitcode && bitcode.getBodies();
-}
-
-/// Whether `kernel` calls an imported body, and does more than prepare for
-/// that.
-static bool addsToImportedBody(KernelOp kernel, const SymbolTable &symbols) {
-  bool hasBody = false, hasMore = false;
-  kernel.walk([&](Operation *op) {
-    auto call = dyn_cast<LLVM::CallOp>(op);
-    auto copy = dyn_cast<LLVM::MemcpyOp>(op);
-    if (call && isImportedBody(resolveCallee(call, symbols), symbols))
-      hasBody = true;
-    else if (!isa<KernelOp, LLVM::AllocaOp>(op) &&
-             !(copy && copy.getDst().getDefiningOp<LLVM::AllocaOp>() &&
-               stripConstantSteps(copy.getSrc()).first.getDefiningOp<SpanOp>()))
-      hasMore |=
-          !isMemoryEffectFree(op) || isa<ROCDL::ROCDLDialect>(op->getDialect());
-  });
-  return hasBody && hasMore;
 }
 
 /// Returns the function, not yet in a module, that takes the body of `kernel`.
@@ -211,6 +121,9 @@ lowerKernel(KernelOp kernel, TargetAttr target, KernelUses uses) {
   FailureOr<SmallVector<PlacedAccess>> accesses = placeAccesses(kernel);
   if (failed(accesses))
     return failure();
+
+  if (BodyOp body = BodyOp::find(kernel); body && !body.isAlone())
+    forgetInferredFacts(kernel);
 
   OpBuilder builder(kernel.getContext());
   MachineArguments arguments(kernel, *accesses, builder);
@@ -226,31 +139,16 @@ lowerKernel(KernelOp kernel, TargetAttr target, KernelUses uses) {
        llvm::make_early_inc_range(llvm::reverse(kernel.front())))
     if (isOpTriviallyDead(&op))
       op.erase();
-  kernel.walk([&](ReturnOp op) {
-    builder.setInsertionPoint(op);
-    LLVM::ReturnOp::create(builder, op.getLoc(), ValueRange());
-    op.erase();
-  });
   setBackendAttributes(kernel, uses);
 
-  builder.clearInsertionPoint();
   LayoutAttr layout = kernel.getLayoutAttr();
-  auto type = LLVM::LLVMFunctionType::get(
-      builder.getType<LLVM::LLVMVoidType>(),
-      llvm::to_vector(kernel.front().getArgumentTypes()));
-  auto function = LLVM::LLVMFuncOp::create(
-      builder, kernel.getLoc(), kernel.getExportedName(layout.getAbi()), type,
-      LLVM::Linkage::External, /*dsoLocal=*/false, LLVM::CConv::AMDGPU_KERNEL,
-      /*comdat=*/{}, llvm::to_vector(kernel->getDiscardableAttrs()));
-  function.setAllArgAttrs(arguments.getAttributes());
-  function.setVisibility_(LLVM::Visibility::Protected);
-  function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
-                    builder.getUnitAttr());
+  LLVM::LLVMFuncOp function =
+      moveToFunction(kernel, kernel.getExportedName(layout.getAbi()),
+                     arguments.getAttributes());
   getKABIDialect(kernel).getAbiAttrHelper().setAttr(
       function,
       KernelAbiAttr::get(builder.getContext(), kernel.getSymNameAttr(),
                          kernel.getSignature(), layout));
-  function.getBody().takeBody(kernel.getBody());
   return function;
 }
 
@@ -271,8 +169,6 @@ struct ConvertToLLVM : kabi::impl::ConvertToLLVMPassBase<ConvertToLLVM> {
 
     SmallVector<OwningOpRef<LLVM::LLVMFuncOp>> functions(kernels.size());
     auto lower = [&](size_t i) {
-      if (addsToImportedBody(kernels[i], analysis.getSymbols()))
-        forgetInferredFacts(kernels[i]);
       FailureOr<LLVM::LLVMFuncOp> function =
           lowerKernel(kernels[i], target, uses[i]);
       if (succeeded(function))

@@ -4,7 +4,6 @@
 
 #include "kabi/Analysis/PointerUses.h"
 #include "kabi/Dialect/Builders.h"
-#include "kabi/Dialect/Signature.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Layout/LoadPlan.h"
 #include "mlir/IR/Matchers.h"
@@ -16,19 +15,11 @@ using LLVM::LLVMDialect;
 /// The backend takes the segment to be aligned at least this much.
 static constexpr unsigned segmentAlignment = 16;
 
-/// Returns what the signature says of the pointer that `read` yields. Facts on
-/// a struct are about its own bytes, and never hold for its fields.
+/// Returns what the signature says of the pointer that `read` yields.
 static NamedAttrList getPointerFacts(ReadOp read) {
   ArgumentAttr source = read.getSource();
-  auto parameters = getParameters(source, read.getIndex());
-  // Accesses to a memref go through its second, aligned pointer.
-  const Parameter &pointer = parameters[isa<MemRefType>(source.getType())];
   NamedAttrList facts;
-  auto type = dyn_cast<LLVM::LLVMPointerType>(pointer.type);
-  if (source.getByRef() || !type ||
-      read.getOffset() != pointer.offsetInArgument ||
-      (type != read.getType() && (type.getAddressSpace() != FlatSpace ||
-                                  getAddressSpace(read) != GlobalSpace)))
+  if (!read.hasSourceAttrs())
     return facts;
   for (StringRef name :
        {LLVMDialect::getAlignAttrName(), LLVMDialect::getNoAliasAttrName(),

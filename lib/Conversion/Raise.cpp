@@ -288,7 +288,7 @@ static LogicalResult raiseKernels(gpu::GPUModuleOp module) {
     if (isSourceKernel(&op) &&
         failed(raiseKernel(cast<FunctionOpInterface>(op), symbols)))
       return failure();
-  return success();
+  return adoptMarks(module);
 }
 
 namespace {

@@ -9,4 +9,5 @@ kabi_add_mlir_library(KABIDialect
   OpVerifiers.cpp
   Signature.cpp
   TypeLayout.cpp
+  Versions.cpp
   LINK KABISupport)

@@ -1,8 +1,7 @@
-//===- KABIDialect.cpp - The dialect and its bytecode version -------------===//
+//===- KABIDialect.cpp - The dialect and its discardable attributes -------===//
 
 #include "kabi/Dialect/KABIOps.h"
 #include "kabi/Dialect/TypeLayout.h"
-#include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -16,30 +15,6 @@ using namespace kabi;
 #define GET_TYPEDEF_CLASSES
 #include "kabi/Dialect/KABITypes.cpp.inc"
 
-namespace {
-struct KABIBytecodeInterface : BytecodeDialectInterface {
-  KABIBytecodeInterface(Dialect *dialect) : BytecodeDialectInterface(dialect) {}
-
-  void writeVersion(DialectBytecodeWriter &writer) const override {
-    writer.writeVarInt(KABIDialect::bytecodeVersion);
-  }
-
-  std::unique_ptr<DialectVersion>
-  readVersion(DialectBytecodeReader &reader) const override {
-    uint64_t version;
-    if (failed(reader.readVarInt(version)))
-      return nullptr;
-    if (version > KABIDialect::bytecodeVersion) {
-      reader.emitError() << "kabi bytecode version " << version
-                         << " is newer than this kabi, which reads up to "
-                         << KABIDialect::bytecodeVersion;
-      return nullptr;
-    }
-    return std::make_unique<DialectVersion>();
-  }
-};
-} // namespace
-
 void KABIDialect::initialize() {
   typeLayouts = createTypeLayoutCache();
   registerAttributes();
@@ -51,7 +26,7 @@ void KABIDialect::initialize() {
 #define GET_OP_LIST
 #include "kabi/Dialect/KABIOps.cpp.inc"
       >();
-  addInterfaces<KABIBytecodeInterface>();
+  registerBytecodeInterface();
   declarePromisedInterface<gpu::TargetAttrInterface, TargetAttr>();
 }
 
@@ -87,16 +62,12 @@ LogicalResult KABIDialect::verifyOperationAttribute(Operation *op,
     return op->emitError() << name << " names " << symbol
                            << ", which is no kabi.bitcode of this module";
   }
-  if (name == getGlobalRootsAttrHelper().getName()) {
-    if (failed(expect(getGlobalRootsAttrHelper(), isa<LLVM::CallOp>(op),
-                      "an llvm.call")))
-      return failure();
-    for (int32_t root : getGlobalRootsAttrHelper().getAttr(op).asArrayRef())
-      if (unsigned(root) >= op->getNumOperands())
-        return op->emitError() << name << " names operand " << root
-                               << ", but the call has " << op->getNumOperands();
+  if (name == getHasLibrariesAttrHelper().getName())
+    return expect(getHasLibrariesAttrHelper(), isa<BitcodeOp>(op),
+                  "a kabi.bitcode");
+  if (name == version1RootsName && isa<LLVM::CallOp>(op) &&
+      isa<DenseI32ArrayAttr>(attribute.getValue()))
     return success();
-  }
   if (name == getAbiAttrHelper().getName())
     return expect(getAbiAttrHelper(), function && !isDeclaration,
                   "an llvm.func with a body");

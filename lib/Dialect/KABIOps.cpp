@@ -3,8 +3,10 @@
 #include "kabi/Dialect/KABIOps.h"
 
 #include "kabi/Dialect/Implicit.h"
+#include "kabi/Dialect/Signature.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace kabi;
@@ -129,16 +131,17 @@ std::optional<StringRef> KernelOp::getPassthrough(StringRef key) {
   return std::nullopt;
 }
 
-Abi kabi::getAbi(KernelOp kernel) {
-  // The loader, and OpenMP's runtime, pass stock bytes whatever the metadata
-  // is.
-  if (kernel.getPassthrough("device-init") ||
-      kernel.getPassthrough("device-fini") ||
-      kernel.getSymName().starts_with("__omp_offloading_"))
-    return Abi::Preserve;
-  if (std::optional<StringRef> own = kernel.getPassthrough(kernelAbiName))
-    return *symbolizeAbi(*own);
-  return getTarget(kernel).getAbi();
+Abi KernelOp::getMode() {
+  return getAbi() ? *getAbi() : getTarget(*this).getAbi();
+}
+
+bool KernelOp::keepsLoadedPointersFlat() {
+  auto keepFlat = getKABIDialect(*this).getKeepFlatAttrHelper();
+  return keepFlat.isAttrPresent((*this)->getParentOp()) ||
+         llvm::any_of(getSignature().getAsRange<ArgumentAttr>(),
+                      [&](ArgumentAttr argument) {
+                        return argument.lookup(keepFlat.getName());
+                      });
 }
 
 bool KernelOp::hasUniformGroups() {
@@ -157,6 +160,19 @@ ArrayRef<int32_t> KernelOp::getRequiredGroupSize() {
   return {};
 }
 
+bool ReadOp::hasSourceAttrs() {
+  ArgumentAttr source = getSource();
+  // Accesses to a memref go through its second, aligned pointer.
+  Parameter whole =
+      getParameters(source, getIndex())[isa<MemRefType>(source.getType())];
+  auto inSpace = [&](unsigned space) {
+    return LLVM::LLVMPointerType::get(getContext(), space);
+  };
+  return !source.getByRef() && getOffset() == whole.offsetInArgument &&
+         (getType() == whole.type || (getType() == inSpace(GlobalSpace) &&
+                                      whole.type == inSpace(FlatSpace)));
+}
+
 void ImplicitOp::build(OpBuilder &builder, OperationState &state,
                        Implicit field) {
   build(builder, state, getImplicitType(builder.getContext(), field), field);
@@ -164,4 +180,41 @@ void ImplicitOp::build(OpBuilder &builder, OperationState &state,
 
 void ImplicitOp::getAsmResultNames(OpAsmSetValueNameFn setName) {
   setName(getResult(), stringifyImplicit(getField()));
+}
+
+BodyOp BodyOp::find(Operation *kernel) {
+  BodyOp found;
+  kernel->walk([&](BodyOp body) { found = body; });
+  return found;
+}
+
+bool BodyOp::isAlone() {
+  auto isInConstantSpace = [](Value pointer) {
+    return cast<LLVM::LLVMPointerType>(pointer.getType()).getAddressSpace() ==
+           ConstantSpace;
+  };
+  auto computesOperands = [&](Operation &op) {
+    return llvm::TypeSwitch<Operation *, bool>(&op)
+        .Case<BodyOp, LLVM::AllocaOp>([](auto) { return true; })
+        .Case([&](LLVM::LoadOp load) {
+          return isInConstantSpace(load.getAddr());
+        })
+        .Case([&](LLVM::MemcpyOp copy) {
+          return copy.getDst().getDefiningOp<LLVM::AllocaOp>() &&
+                 isInConstantSpace(copy.getSrc());
+        })
+        .Case([](LLVM::CallIntrinsicOp call) {
+          return getImplicitOfIntrinsic(call.getIntrin()).has_value();
+        })
+        // The ids of work-items have no effect, but must be asked for.
+        .Default([](Operation *other) {
+          return isMemoryEffectFree(other) &&
+                 isa<KABIDialect, LLVM::LLVMDialect>(other->getDialect());
+        });
+  };
+  Block *block = (*this)->getBlock();
+  return isa<FunctionOpInterface>(block->getParentOp()) &&
+         block->getParent()->hasOneBlock() &&
+         isa<ReturnOp, LLVM::ReturnOp>((*this)->getNextNode()) &&
+         llvm::all_of(block->without_terminator(), computesOperands);
 }

@@ -19,10 +19,6 @@ static LogicalResult verifyPassthrough(KernelOp kernel, ArrayAttr entries) {
       return kernel.emitOpError()
              << "passthrough holds strings and pairs of strings, not " << entry;
   }
-  if (std::optional<StringRef> mode = kernel.getPassthrough(kernelAbiName);
-      mode && !symbolizeAbi(*mode))
-    return kernel.emitOpError() << kernelAbiName << " must be 'preserve', "
-                                << "'reorder' or 'pack', not '" << *mode << "'";
   uint32_t bytes;
   if (std::optional<StringRef> text = kernel.getPassthrough(implicitBytesName);
       text && text->getAsInteger(0, bytes))
@@ -77,6 +73,31 @@ LogicalResult KernelOp::verify() {
     return failure();
   return getLayout() ? signature.verifyLayout(*getLayout(), emitError)
                      : success();
+}
+
+LogicalResult BodyOp::verify() {
+  auto function = (*this)->getParentOfType<FunctionOpInterface>();
+  if (!function ||
+      (!isa<KernelOp>(*function) &&
+       !function->hasAttr(KABIDialect::AbiAttrHelper::getNameStr())))
+    return emitOpError("must be inside a kernel");
+  if (find(function) != *this)
+    return emitOpError("is not the only body of its kernel");
+  SmallVector<unsigned> named(getGlobalRoots().value_or(ArrayRef<int32_t>()));
+  for (ExtentAttr extent : getExtents())
+    named.push_back(extent.getOperand());
+  for (unsigned index : named)
+    if (index >= getNumOperands() ||
+        !isa<LLVM::LLVMPointerType>(getOperand(index).getType()))
+      return emitOpError() << "has no pointer as operand " << int(index);
+  return success();
+}
+
+LogicalResult BodyOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  auto unit = symbols.lookupNearestSymbolFrom<BitcodeOp>(*this, getUnitAttr());
+  if (!unit || !unit.getBodies())
+    return emitOpError() << getUnitAttr() << " is not a kabi.bitcode of bodies";
+  return success();
 }
 
 LogicalResult BitcodeOp::verify() {

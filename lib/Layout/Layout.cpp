@@ -17,7 +17,7 @@ CalleeBlock::CalleeBlock(gpu::GPUModuleOp module, ArrayRef<KernelUses> uses) {
   Uses read = Uses::None;
   for (auto [kernel, used] : llvm::zip(module.getOps<KernelOp>(), uses)) {
     read |= used.callees;
-    isStock |= getAbi(kernel) == Abi::Preserve ||
+    isStock |= kernel.getMode() == Abi::Preserve ||
                hasAny(used.all(), stockBlockUses | Uses::SegmentPtr);
   }
   SmallVector<Implicit> fields = getHiddenFields(read);
@@ -44,7 +44,7 @@ namespace {
 class LayoutBuilder {
 public:
   LayoutBuilder(KernelOp kernel, TargetAttr target, KernelUses uses)
-      : kernel(kernel), target(target), abi(getAbi(kernel)), uses(uses),
+      : kernel(kernel), target(target), abi(kernel.getMode()), uses(uses),
         signature(kernel.getSignature()), accesses(getAccessesByNeed(kernel)),
         window(getWindowDwords(kernel, target, uses.all())) {}
 

@@ -4,7 +4,7 @@
 
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/TypeLayout.h"
-#include "kabi/Target/PrivateAddresses.h"
+#include "kabi/LLVMIR/PrivateAddresses.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"

@@ -3,25 +3,27 @@ kabi_add_mlir_library(KABITarget
   CrashSignals.cpp
   DeviceLibs.cpp
   Emit.cpp
-  Extent.cpp
   Guard.cpp
+  Import.cpp
   LaunchPlan.cpp
-  LibraryFiles.cpp
   LayoutSymbols.cpp
+  LibraryFiles.cpp
   LinkDeviceLibs.cpp
   LLVMUses.cpp
   Metadata.cpp
   Modules.cpp
   Notes.cpp
+  OptimizeBodies.cpp
   Partition.cpp
-  PrivateAddresses.cpp
+  RaiseSlice.cpp
   Retarget.cpp
   Serialize.cpp
-  Splice.cpp
+  SourceSignature.cpp
+  Split.cpp
   Translate.cpp
   Units.cpp
   Workarounds.cpp
-  LINK KABIConversion KABIObject KABIRuntime)
+  LINK KABIConversion KABILLVMIR KABIObject KABIRuntime)
 file(GLOB device_libs ${KABI_DEVICE_LIBS_BITCODE}/*.bc)
 set_source_files_properties(LibraryFiles.cpp PROPERTIES
   COMPILE_DEFINITIONS KABI_DEVICE_LIBS_BITCODE="${KABI_DEVICE_LIBS_BITCODE}"

@@ -4,7 +4,7 @@
 
 #include "kabi/Analysis/Uses.h"
 #include "kabi/Target/Backend.h"
-#include "kabi/Target/Extent.h"
+#include "kabi/LLVMIR/Extent.h"
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

@@ -1,5 +1,6 @@
 //===- LinkDeviceLibs.cpp - The pass that resolves declarations -----------===//
 
+#include "Units.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Target/Backend.h"
 #include "kabi/Target/DeviceLibs.h"
@@ -93,17 +94,28 @@ static LogicalResult resolve(gpu::GPUModuleOp module,
   return success();
 }
 
+LogicalResult kabi::linkLibraries(gpu::GPUModuleOp module) {
+  Undefined undefined = findUndefined(module);
+  if (undefined.empty())
+    return success();
+  return withLLVMContext(module.getLoc(), [&](llvm::LLVMContext &context) {
+    return resolve(module, undefined, context);
+  });
+}
+
+LogicalResult kabi::linkImported(llvm::Module &module, TargetAttr target,
+                                 Backend &backend, Location loc) {
+  if (!getCodeObjectVersion(module))
+    setCodeObjectVersion(module, target.getCodeObjectVersion());
+  if (module.getFunction("printf"))
+    backend.runPasses(module, "amdgpu-printf-runtime-binding");
+  return linkDeviceLibs(module, target, loc);
+}
+
 namespace {
 struct LinkDeviceLibs : kabi::impl::LinkDeviceLibsPassBase<LinkDeviceLibs> {
   void runOnOperation() override {
-    gpu::GPUModuleOp module = getOperation();
-    Undefined undefined =
-        getTarget(module) ? findUndefined(module) : Undefined();
-    if (!undefined.empty() &&
-        failed(
-            withLLVMContext(module.getLoc(), [&](llvm::LLVMContext &context) {
-              return resolve(module, undefined, context);
-            })))
+    if (getTarget(getOperation()) && failed(linkLibraries(getOperation())))
       signalPassFailure();
   }
 };

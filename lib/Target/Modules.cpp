@@ -11,11 +11,17 @@
 using namespace llvm;
 using namespace kabi;
 
-LogicalResult kabi::verifyLLVM(const Module &module, mlir::Location loc) {
+LogicalResult kabi::verifyLLVM(const Module &module, mlir::Location loc,
+                               Locator locate) {
   std::string text;
   raw_string_ostream stream(text);
   if (!verifyModule(module, &stream))
     return success();
+  auto broken = find_if(module, [](const Function &function) {
+    return !function.isDeclaration() && verifyFunction(function);
+  });
+  if (locate && broken != module.end())
+    loc = locate(*broken);
   return mlir::emitError(loc, "invalid LLVM IR: ") << StringRef(text).trim();
 }
 
@@ -45,10 +51,6 @@ std::string kabi::writeBitcode(const Module &module) {
     writer.writeStrtab();
   }
   return {buffer.begin(), buffer.end()};
-}
-
-bool kabi::isKernel(const Function &function) {
-  return !function.isDeclaration() && function.hasKernelCallingConv();
 }
 
 std::optional<unsigned> kabi::getCodeObjectVersion(const Module &module) {

@@ -1,9 +1,12 @@
 //===- Translate.cpp - From a unit to optimised LLVM IR -------------------===//
 
-#include "Splice.h"
 #include "Units.h"
 #include "Workarounds.h"
+#include "kabi/Analysis/Uses.h"
+#include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/LLVMIR/Cut.h"
+#include "kabi/LLVMIR/Splice.h"
 #include "kabi/Target/DeviceLibs.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/ADT/StringSet.h"
@@ -12,13 +15,29 @@
 using namespace mlir;
 using namespace kabi;
 
+/// No symbol of the input can be meant by a name with a space.
+static std::string getBodyName(StringRef function) {
+  return ("body of " + function).str();
+}
+
+static void lowerToCall(BodyOp body, OpBuilder &inModule) {
+  auto callee = LLVM::LLVMFuncOp::create(
+      inModule, body.getLoc(), getBodyName(body.getFunction()),
+      LLVM::LLVMFunctionType::get(inModule.getType<LLVM::LLVMVoidType>(),
+                                  llvm::to_vector(body.getOperandTypes())));
+  OpBuilder builder(body);
+  LLVM::CallOp::create(builder, body.getLoc(), callee, body.getValues());
+  body.erase();
+}
+
 static std::unique_ptr<llvm::Module> translateOps(const Unit &unit,
                                                   llvm::LLVMContext &context) {
   OwningOpRef<ModuleOp> module = ModuleOp::create(unit.module->getLoc());
   auto builder = OpBuilder::atBlockEnd(module->getBody());
   for (Operation *op : unit.ops)
     if (!isa<BitcodeOp>(op))
-      builder.clone(*op);
+      if (BodyOp body = BodyOp::find(builder.clone(*op)))
+        lowerToCall(body, builder);
   using LLVM::LLVMDialect;
   (*module)->setAttr(
       LLVMDialect::getDataLayoutAttrName(),
@@ -48,7 +67,8 @@ public:
       : unit(unit), target(getTarget(unit.module)), backend(backend),
         context(context) {}
 
-  std::unique_ptr<llvm::Module> run();
+  std::unique_ptr<llvm::Module> linkParts();
+  LogicalResult optimize(llvm::Module &linked);
 
 private:
   /// Puts `part` into the form that all parts of the unit are linked in.
@@ -59,77 +79,102 @@ private:
     setCodeObjectVersion(part, target.getCodeObjectVersion());
   }
   LogicalResult link(BitcodeOp bitcode);
-  LogicalResult spliceBodies(LLVM::LLVMFuncOp kernel);
+  LogicalResult splice(BodyOp op);
 
   const Unit &unit;
   TargetAttr target;
   Backend &backend;
   llvm::LLVMContext &context;
   std::unique_ptr<llvm::Module> module;
-  /// The imported bodies that are not back in their kernels yet.
+  SmallVector<BodyOp> bodyOps;
+  /// The bodies that are not back in their kernels yet.
   llvm::StringSet<> bodies;
   bool hasMovedHiddenFields = false;
-  /// Imported bodies are optimised already, unless they change much here.
+  /// Bodies are optimised already, unless they change much here.
   bool needsOptimization = false;
   bool hasNewCasts = false;
 };
 } // namespace
+
+LogicalResult kabi::checkBlockVersion(Operation *kernel, Uses uses,
+                                      unsigned version) {
+  unsigned wanted = getTarget(kernel).getCodeObjectVersion();
+  if (!hasAny(uses, stockBlockUses) || (version < 5) == (wanted < 5))
+    return success();
+  return emitError(kernel->getLoc())
+         << "kernel '" << SymbolTable::getSymbolName(kernel).getValue()
+         << "' addresses the implicit block of code object v" << version
+         << ", which v" << wanted << " lays out otherwise";
+}
 
 LogicalResult UnitTranslator::link(BitcodeOp bitcode) {
   std::unique_ptr<llvm::Module> part =
       readBitcode(bitcode.getData(), context, bitcode.getLoc());
   if (!part)
     return failure();
-  adapt(*part);
-  if (!bitcode.getBodies())
+  if (!bitcode.getBodies()) {
+    adapt(*part);
     return failure(llvm::Linker::linkModules(*module, std::move(part),
                                              llvm::Linker::LinkOnlyNeeded));
-  for (llvm::Function &function : *part)
-    if (isKernel(function))
-      bodies.insert(function.getName());
+  }
+
+  // A pipeline without kabi-optimize-bodies leaves the input as it came.
+  auto *raw = llvm::find_if(bodyOps, [&](BodyOp op) {
+    return op.getUnit() == bitcode.getSymName() && !op.getUses();
+  });
+  if (raw != bodyOps.end()) {
+    prepareModule(*part);
+    if (failed(linkImported(*part, target, backend, bitcode.getLoc())) ||
+        failed(checkBlockVersion((*raw)->getParentOfType<LLVM::LLVMFuncOp>(),
+                                 unknownUses, *getCodeObjectVersion(*part))))
+      return failure();
+  }
+  adapt(*part);
+  for (llvm::Function &function : llvm::make_filter_range(*part, isKernel)) {
+    function.setName(getBodyName(function.getName()));
+    bodies.insert(function.getName());
+  }
   // Linking rewrites what it moves, so the smaller part is the one to move.
   std::swap(module, part);
   return failure(llvm::Linker::linkModules(*module, std::move(part)));
 }
 
-LogicalResult UnitTranslator::spliceBodies(LLVM::LLVMFuncOp kernel) {
-  SmallVector<LLVM::CallOp> calls;
-  kernel.walk([&](LLVM::CallOp call) {
-    if (call.getCallee() && bodies.contains(*call.getCallee()))
-      calls.push_back(call);
-  });
-  if (calls.empty()) {
-    needsOptimization = true;
-    return success();
-  }
-  LLVM::CallOp call = calls.back();
-  llvm::Function *body = module->getFunction(*call.getCallee());
-  SmallVector<llvm::CallInst *> llvmCalls;
+LogicalResult UnitTranslator::splice(BodyOp op) {
+  std::string name = getBodyName(op.getFunction());
+  llvm::Function *body = module->getFunction(name);
+  llvm::CallInst *call = nullptr;
   for (llvm::User *user : body->users())
     if (auto *found = dyn_cast<llvm::CallInst>(user);
-        found && found->getCalledOperand() == body)
-      llvmCalls.push_back(found);
-  if (calls.size() != 1 || llvmCalls.size() != 1 ||
-      llvmCalls.front()->getCalledFunction() != body)
-    return call.emitError("a kernel has one imported body, which it alone "
-                          "calls, once, and with its own type");
-  bodies.erase(*call.getCallee());
+        found && found->getCalledFunction() == body)
+      call = found;
+  if (!bodies.erase(name) || !call)
+    return op.emitOpError() << op.getUnitAttr() << " has no body '"
+                            << op.getFunction() << "' of this type";
 
-  auto roots = getKABIDialect(call).getGlobalRootsAttrHelper().getAttr(call);
-  if (roots)
-    promoteLoadedPointers(*body, roots);
-  hasNewCasts |=
-      roots || llvm::any_of(body->args(), [&](llvm::Argument &parameter) {
-        return parameter.getType() ==
-               llvm::PointerType::get(context, FlatSpace);
-      });
-  needsOptimization |= body->hasFnAttribute(reoptimizeName);
+  if (op.getGlobalRoots())
+    promoteLoadedPointers(*body, *op.getGlobalRoots());
+  hasNewCasts |= op.getGlobalRoots() ||
+                 llvm::is_contained(body->getFunctionType()->params(),
+                                    llvm::PointerType::get(context, FlatSpace));
+  bool isAlone = op.isAlone();
+  needsOptimization |=
+      !isAlone || !op.getUses() || body->hasFnAttribute(reoptimizeName);
   body->removeFnAttr(reoptimizeName);
-  needsOptimization |= spliceBody(*llvmCalls.front());
+  // The layout has decided these.
+  SmallVector<StringRef> kept = {implicitBytesName, keepFlatName};
+  for (const AbsenceAttribute &absence : getAbsenceAttributes())
+    kept.push_back(absence.name);
+  spliceBody(*call, kept, isAlone);
   return success();
 }
 
-std::unique_ptr<llvm::Module> UnitTranslator::run() {
+std::unique_ptr<llvm::Module> UnitTranslator::linkParts() {
+  for (Operation *op : llvm::make_filter_range(unit.ops, getKernelAbi)) {
+    if (BodyOp body = BodyOp::find(op))
+      bodyOps.push_back(body);
+    else
+      needsOptimization = true;
+  }
   module = translateOps(unit, context);
   if (!module)
     return nullptr;
@@ -138,41 +183,51 @@ std::unique_ptr<llvm::Module> UnitTranslator::run() {
     if (auto bitcode = dyn_cast<BitcodeOp>(op);
         bitcode && failed(link(bitcode)))
       return nullptr;
-  for (Operation *op : unit.ops)
-    if (getKernelAbi(op) && failed(spliceBodies(cast<LLVM::LLVMFuncOp>(op))))
+  for (BodyOp op : bodyOps)
+    if (failed(splice(op)))
       return nullptr;
-  // Such a body must not leave as a kernel of its own.
+  // A body whose kernel has gone must not leave as a kernel of its own.
   for (StringRef name : bodies.keys()) {
     llvm::Function *body = module->getFunction(name);
     if (!body->use_empty()) {
-      emitError(unit.getLoc()) << "'" << name << "' is an imported body, "
-                               << "which only its kernel may call";
+      emitError(unit.getLoc())
+          << "the " << name << " is used, but no kernel runs it";
       return nullptr;
     }
     body->eraseFromParent();
   }
+  return std::move(module);
+}
+
+LogicalResult UnitTranslator::optimize(llvm::Module &linked) {
   auto locate = [&](const llvm::Value &) { return unit.getLoc(); };
-  if (failed(retarget(*module, target, locate)))
-    return nullptr;
-
+  if (failed(retarget(linked, target, locate)))
+    return failure();
   if (needsOptimization)
-    backend.optimize(*module, hasMovedHiddenFields);
+    backend.optimize(linked, hasMovedHiddenFields);
   else if (hasNewCasts)
-    backend.runPasses(*module, "infer-address-spaces");
+    backend.runPasses(linked, "infer-address-spaces");
 
-  for (llvm::Function &function : *module) {
+  for (llvm::Function &function : linked) {
     avoidBackendFaults(function);
     // The layout has the block, even if the optimiser removed its last read.
     if (function.getFnAttributeAsParsedInteger(implicitBytesName))
       function.removeFnAttr("amdgpu-no-implicitarg-ptr");
   }
-  if (failed(checkDefined(*module, target, locate)))
-    return nullptr;
-  return std::move(module);
+  return checkDefined(linked, target, locate);
+}
+
+std::unique_ptr<llvm::Module> kabi::linkUnit(const Unit &unit, Backend &backend,
+                                             llvm::LLVMContext &context) {
+  return UnitTranslator(unit, backend, context).linkParts();
 }
 
 std::unique_ptr<llvm::Module> kabi::translateUnit(const Unit &unit,
                                                   Backend &backend,
                                                   llvm::LLVMContext &context) {
-  return UnitTranslator(unit, backend, context).run();
+  UnitTranslator translator(unit, backend, context);
+  std::unique_ptr<llvm::Module> module = translator.linkParts();
+  if (!module || failed(translator.optimize(*module)))
+    return nullptr;
+  return module;
 }

@@ -12,8 +12,14 @@ KernelAbiAttr kabi::getKernelAbi(Operation *op) {
   return getKABIDialect(op).getAbiAttrHelper().getAttr(op);
 }
 
+static bool isKernelFunction(Operation *op) {
+  auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
+  return function && !function.isExternal() &&
+         function.getCConv() == LLVM::CConv::AMDGPU_KERNEL;
+}
+
 Location Unit::getLoc() const {
-  auto kernels = llvm::filter_to_vector(ops, getKernelAbi);
+  auto kernels = llvm::filter_to_vector(ops, isKernelFunction);
   return kernels.size() == 1 ? kernels.front()->getLoc() : module->getLoc();
 }
 
@@ -43,7 +49,7 @@ static SymbolNode::Kind getKind(Operation *op) {
   if (auto bitcode = dyn_cast<BitcodeOp>(op))
     return bitcode.getBodies() ? SymbolNode::Unit : SymbolNode::Copyable;
   if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
-    return getKernelAbi(op)         ? SymbolNode::Exported
+    return isKernelFunction(op)     ? SymbolNode::Exported
            : function.getNoInline() ? SymbolNode::Unique
                                     : SymbolNode::Copyable;
   if (auto global = dyn_cast<LLVM::GlobalOp>(op)) {

@@ -27,6 +27,23 @@ KernelAbiAttr getKernelAbi(mlir::Operation *op);
 llvm::LogicalResult collectUnits(mlir::gpu::GPUModuleOp module,
                                  llvm::SmallVectorImpl<Unit> &units);
 
+/// Gives the declarations of `module` a library that defines them.
+llvm::LogicalResult linkLibraries(mlir::gpu::GPUModuleOp module);
+
+/// Readies imported LLVM IR as its own compiler would have: gives it its
+/// libraries, and binds OpenCL's printf.
+llvm::LogicalResult linkImported(llvm::Module &module, TargetAttr target,
+                                 Backend &backend, mlir::Location loc);
+
+/// Fails if `kernel` needs the stock block of `version`, and its target has
+/// another.
+llvm::LogicalResult checkBlockVersion(mlir::Operation *kernel, Uses uses,
+                                      unsigned version);
+
+/// Returns the LLVM IR of a unit that has no `kabi.body`, as it stands.
+std::unique_ptr<llvm::Module> linkUnit(const Unit &unit, Backend &backend,
+                                       llvm::LLVMContext &context);
+
 /// Returns the optimised LLVM IR of `unit`, or null after a diagnostic.
 std::unique_ptr<llvm::Module> translateUnit(const Unit &unit, Backend &backend,
                                             llvm::LLVMContext &context);

@@ -29,7 +29,7 @@ struct Settings {
   }
   bool mayPreserve(Operation *op) const {
     auto kernel = op->getParentOfType<KernelOp>();
-    return kernel ? getAbi(kernel) == Abi::Preserve : callers.mayPreserve;
+    return kernel ? kernel.getMode() == Abi::Preserve : callers.mayPreserve;
   }
 };
 
@@ -193,8 +193,8 @@ struct RaiseSizeQuery : RewritePattern {
 
 /// A load of named fields through the implicit block or the dispatch packet.
 struct RaiseLoad : OpRewritePattern<LLVM::LoadOp> {
-  RaiseLoad(MLIRContext *context, Settings settings)
-      : OpRewritePattern(context), settings(settings) {}
+  RaiseLoad(MLIRContext *context, BlockFormat format)
+      : OpRewritePattern(context), format(format) {}
 
   LogicalResult matchAndRewrite(LLVM::LoadOp load,
                                 PatternRewriter &rewriter) const override {
@@ -206,7 +206,7 @@ struct RaiseLoad : OpRewritePattern<LLVM::LoadOp> {
       return failure();
     auto pieces = getImplicitPieces(pointer.getField(), offset,
                                     getTypeLayout(type).getStoreSize(),
-                                    {settings.target.getCodeObjectVersion()});
+                                    format);
     if (pieces.empty())
       return rewriter.notifyMatchFailure(load, "reads bytes with no name");
     rewriter.replaceOp(
@@ -214,7 +214,7 @@ struct RaiseLoad : OpRewritePattern<LLVM::LoadOp> {
     return success();
   }
 
-  Settings settings;
+  BlockFormat format;
 };
 
 /// Takes a size from where the target has it, or from what the kernel declares.
@@ -284,15 +284,19 @@ static LogicalResult raiseIntrinsic(Operation *call, StringRef name,
   return success();
 }
 
-void kabi::populateImplicitArgumentPatterns(RewritePatternSet &patterns,
+void kabi::populatePlaceImplicitPatterns(RewritePatternSet &patterns,
                                             gpu::GPUModuleOp module) {
   CallerFacts callers;
   for (auto kernel : module.getOps<KernelOp>()) {
     callers.haveUniformGroups &= kernel.hasUniformGroups();
-    callers.mayPreserve |= getAbi(kernel) == Abi::Preserve;
+    callers.mayPreserve |= kernel.getMode() == Abi::Preserve;
   }
-  patterns.add<RaiseSizeQuery, RaiseLoad, PlaceField>(
+  patterns.add<RaiseSizeQuery, PlaceField>(
       patterns.getContext(), Settings{getTarget(module), callers});
+}
+
+void kabi::populateRaiseImplicitLoadPatterns(RewritePatternSet &patterns, BlockFormat format) {
+  patterns.add<RaiseLoad>(patterns.getContext(), format);
   patterns.add(+[](LLVM::CallIntrinsicOp call, PatternRewriter &rewriter) {
     return raiseIntrinsic(call, call.getIntrin(), rewriter);
   });

@@ -112,36 +112,31 @@ static LogicalResult promoteLoad(LLVM::LoadOp load, PatternRewriter &rewriter) {
   return success();
 }
 
-/// The loads of an imported body are not in the IR, so its call says through
-/// which operands they may be promoted.
-static LogicalResult promoteInCallee(LLVM::CallOp call,
-                                     PatternRewriter &rewriter) {
-  auto roots = getKABIDialect(call).getGlobalRootsAttrHelper();
-  if (!roots.isAttrPresent(call))
-    return failure();
+/// The loads of a body are not in the IR, so it is told through which operands
+/// they may be promoted.
+static LogicalResult promoteInBody(BodyOp body, PatternRewriter &rewriter) {
+  if (!body.getGlobalRoots())
+    return rewriter.notifyMatchFailure(body, "it loads no flat pointer");
   SmallVector<int32_t> indices;
-  for (auto [index, operand] : llvm::enumerate(call.getArgOperands()))
+  for (auto [index, operand] : llvm::enumerate(body.getValues()))
     if (comesFromArguments(operand))
       indices.push_back(index);
-  if (llvm::equal(roots.getAttr(call).asArrayRef(), indices))
+  if (llvm::equal(*body.getGlobalRoots(), indices))
     return failure();
-  rewriter.modifyOpInPlace(call, [&] {
-    roots.setAttr(call, rewriter.getDenseI32ArrayAttr(indices));
-  });
+  rewriter.modifyOpInPlace(body, [&] { body.setGlobalRoots(indices); });
   return success();
 }
 
 void kabi::populatePromoteLoadedPointerPatterns(RewritePatternSet &patterns) {
-  patterns.add(promoteLoad).add(promoteInCallee);
+  patterns.add(promoteLoad).add(promoteInBody);
 }
 
 static void explainFlatLoads(KernelOp kernel, StringRef why) {
-  auto roots = getKABIDialect(kernel).getGlobalRootsAttrHelper();
   kernel.walk([&](Operation *op) {
     auto load = dyn_cast<LLVM::LoadOp>(op);
     if (load && isFlatPointer(load.getType()))
       remarkDeclined(op, "promote", "the loaded pointer stays flat: " + why);
-    if (roots.isAttrPresent(op) && roots.getAttr(op).empty())
+    if (auto body = dyn_cast<BodyOp>(op); body && body.getGlobalRoots() && body.getGlobalRoots()->empty())
       remarkDeclined(op, "promote", "loaded pointers stay flat: " + why);
   });
 }

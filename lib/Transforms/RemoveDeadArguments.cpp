@@ -120,8 +120,8 @@ struct RemoveDeadArguments
       if (failed(applyPatterns(kernel, frozen)))
         return failure();
       if (wantsRemarks(kernel) && getTarget(module) &&
-          getAbi(kernel) != Abi::Pack)
-        explainKeptArguments(kernel, getAbi(kernel));
+          kernel.getMode() != Abi::Pack)
+        explainKeptArguments(kernel, kernel.getMode());
       return success();
     };
     if (failed(forEachKernel(module, rewrite)))

@@ -14,9 +14,12 @@ using namespace mlir;
 using namespace kabi;
 
 LogicalResult kabi::expandAccesses(gpu::GPUModuleOp module) {
+  if (failed(adoptMarks(module)))
+    return failure();
   RewritePatternSet patterns(module.getContext());
   populateExpandAccessPatterns(patterns);
-  populateImplicitArgumentPatterns(patterns, module);
+  populateRaiseImplicitLoadPatterns(patterns, {getTarget(module).getCodeObjectVersion()});
+  populatePlaceImplicitPatterns(patterns, module);
   return applyToFunctions(module, std::move(patterns));
 }
 

@@ -60,30 +60,21 @@ static LogicalResult splitVector(LLVM::ExtractElementOp extract,
   return success();
 }
 
-/// Returns the bits of the integer `value` that its users look at, and appends
-/// the truncations among them.
-static APInt getDemandedBits(Value value,
-                             SmallVectorImpl<LLVM::TruncOp> &truncs,
-                             bool lookThroughShifts = true) {
+/// Returns the bits that the masks and truncations of `value` let through, if it
+/// has no other user. `kabi-optimize-bodies` adds a mask where LLVM finds one.
+static APInt getMaskedBits(Value value) {
   unsigned width = value.getType().getIntOrFloatBitWidth();
-  APInt demanded(width, 0), constant;
+  APInt bits(width, 0), mask;
   for (Operation *user : value.getUsers()) {
-    bool hasConstant =
-        user->getNumOperands() == 2 &&
-        matchPattern(user->getOperand(1), m_ConstantInt(&constant));
-    if (auto trunc = dyn_cast<LLVM::TruncOp>(user)) {
-      demanded.setLowBits(trunc.getType().getIntOrFloatBitWidth());
-      truncs.push_back(trunc);
-    } else if (hasConstant && isa<LLVM::AndOp>(user)) {
-      demanded |= constant.sextOrTrunc(width);
-    } else if (hasConstant && isa<LLVM::LShrOp>(user) && lookThroughShifts) {
-      demanded |= getDemandedBits(user->getResult(0), truncs, false)
-                      .shl(constant.getLimitedValue(width));
-    } else {
+    if (auto trunc = dyn_cast<LLVM::TruncOp>(user))
+      bits.setLowBits(trunc.getType().getIntOrFloatBitWidth());
+    else if (isa<LLVM::AndOp>(user) &&
+             matchPattern(user->getOperand(1), m_ConstantInt(&mask)))
+      bits |= mask.sextOrTrunc(width);
+    else
       return APInt::getAllOnes(width);
-    }
   }
-  return demanded;
+  return bits;
 }
 
 /// Reads only the half, quarter or byte of an integer that is used.
@@ -91,8 +82,7 @@ static LogicalResult narrowInteger(ReadOp read, PatternRewriter &rewriter) {
   auto type = dyn_cast<IntegerType>(read.getType());
   if (!type || type.getWidth() <= 8 || !llvm::isPowerOf2_32(type.getWidth()))
     return failure();
-  SmallVector<LLVM::TruncOp> truncs;
-  APInt demanded = getDemandedBits(read, truncs);
+  APInt demanded = getMaskedBits(read);
   if (demanded.isZero())
     return failure();
   unsigned low = demanded.countr_zero(), high = demanded.getActiveBits() - 1;
@@ -103,7 +93,8 @@ static LogicalResult narrowInteger(ReadOp read, PatternRewriter &rewriter) {
     return rewriter.notifyMatchFailure(read, "both halves are used");
 
   // The bits that a truncation drops are about to change.
-  for (LLVM::TruncOp trunc : truncs)
+  for (Operation *user : read->getUsers())
+  if (auto trunc = dyn_cast<LLVM::TruncOp>(user))
     rewriter.modifyOpInPlace(trunc, [&] {
       trunc.setOverflowFlags(LLVM::IntegerOverflowFlags::none);
     });

@@ -90,6 +90,13 @@ static std::string findObstacle(StackCopy &copy, ArrayRef<OpOperand *> uses,
     return blame(found.escape, "may keep its address");
   if (found.writer)
     return blame(found.writer, "may write to it");
+  // A private address wraps at 32 bits, and a flat one would not.
+  for (Value pointer : getDerivedPointers(copy.alloca))
+    if (auto step = pointer.getDefiningOp<LLVM::GEPOp>();
+        step && getAddressSpace(step) != FlatSpace &&
+        !bitEnumContainsAll(step.getNoWrapFlags(), LLVM::GEPNoWrapFlags::inbounds) &&
+        !llvm::isInt<24>(getConstantStep(step).value_or(INT32_MAX)))
+      return blame(step, "may wrap around");
   for (OpOperand *use : uses)
     if (getAddressSpace(use->get()) != FlatSpace &&
         !isa<LLVM::LoadOp, LLVM::MemcpyOp, LLVM::MemmoveOp>(use->getOwner()))
@@ -122,49 +129,6 @@ std::optional<StackCopy> kabi::matchStackCopy(LLVM::AllocaOp alloca,
   return copy;
 }
 
-/// Private addresses wrap at 32 bits, and flat ones do not. So each step that
-/// may wrap is redone from null, and its sum added to where the steps began.
-static void rebaseWrappingSteps(LLVM::AllocaOp alloca,
-                                PatternRewriter &rewriter) {
-  struct Path {
-    Value base;
-    Value fromNull;
-    llvm::ConstantRange offsets = APInt(64, 0);
-  };
-  DenseMap<Value, Path> paths;
-  SmallVector<LLVM::GEPOp> wrapping;
-  OpBuilder::InsertionGuard guard(rewriter);
-  for (Value pointer : getDerivedPointers(alloca)) {
-    if (getAddressSpace(pointer) != PrivateSpace)
-      continue;
-    rewriter.setInsertionPointAfterValue(pointer);
-    auto step = pointer.getDefiningOp<LLVM::GEPOp>();
-    if (!step) {
-      paths[pointer] = {
-          pointer,
-          LLVM::ZeroOp::create(rewriter, pointer.getLoc(), pointer.getType())};
-      continue;
-    }
-    Path path = paths.at(step.getBase());
-    auto fromNull = cast<LLVM::GEPOp>(rewriter.clone(*step));
-    fromNull.getBaseMutable().set(path.fromNull);
-    fromNull.setNoWrapFlags(LLVM::GEPNoWrapFlags::none);
-    path.offsets = path.offsets.add(getOffsetRange(step));
-    paths[pointer] = {path.base, fromNull, path.offsets};
-    if (!bitEnumContainsAll(step.getNoWrapFlags(),
-                            LLVM::GEPNoWrapFlags::inbounds) &&
-        path.offsets.getMinSignedBits() > 32)
-      wrapping.push_back(step);
-  }
-  for (LLVM::GEPOp step : wrapping) {
-    const Path &path = paths.at(step);
-    rewriter.setInsertionPointAfterValue(path.fromNull);
-    Value sum = toBits(rewriter, step.getLoc(), path.fromNull);
-    rewriter.replaceOpWithNewOp<LLVM::GEPOp>(
-        step, step.getType(), rewriter.getI8Type(), path.base, sum);
-  }
-}
-
 namespace {
 /// A read that comes before the fill finds undefined bytes, for which those of
 /// the argument will do; so the order of the operations does not matter.
@@ -181,7 +145,6 @@ struct ForwardCopy : OpRewritePattern<LLVM::AllocaOp> {
       return rewriter.notifyMatchFailure(alloca, copy->obstacle);
 
     rewriter.eraseOp(copy->fill);
-    rebaseWrappingSteps(alloca, rewriter);
     SmallVector<Value> pointers = getDerivedPointers(alloca);
     for (Value pointer : pointers)
       for (Operation *user : llvm::make_early_inc_range(pointer.getUsers()))

@@ -64,13 +64,12 @@ llvm.func @f() attributes {kabi.abi = #kabi.kernel_abi<"f", [], <pack, size 0, a
 
 // -----
 
-// expected-error @below {{"kabi.global_roots" belongs on an llvm.call}}
-llvm.func @f() attributes {kabi.global_roots = array<i32>}
+gpu.module @m {
+  // expected-error @below {{"kabi.defined_in" names @nothing, which is no kabi.bitcode of this module}}
+  llvm.func @f() attributes {kabi.defined_in = @nothing}
+}
 
 // -----
 
-llvm.func @f() {
-  // expected-error @below {{"kabi.global_roots" names operand 0, but the call has 0}}
-  llvm.call @f() {kabi.global_roots = array<i32: 0>} : () -> ()
-  llvm.return
-}
+// expected-error @below {{"kabi.has_libraries" belongs on a kabi.bitcode}}
+llvm.func @f() attributes {kabi.has_libraries}

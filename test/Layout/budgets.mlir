@@ -24,7 +24,7 @@
 // RUN: kabi-compile %s --abi=pack --chip=gfx1100 --remarks -o %t 2>&1 | FileCheck %s --check-prefix=REMARK
 
 // CDNA3: {{^}}14 8 12 13 3{{$}}
-// CDNA2: {{^}}10 4 6 9 3{{$}}
+// CDNA2: {{^}}10 4 8 9 3{{$}}
 // GFX1250: {{^}}29 23 27 28 3{{$}}
 // CAPPED: {{^}}9 8 9 9 3{{$}}
 // NONE: {{^}}0 0 0 0 0{{$}}

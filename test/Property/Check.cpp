@@ -86,6 +86,7 @@ public:
 
 private:
   Error compileStock();
+  Error compareWithTwin(StringRef kernel);
   Error compareWithStock(const object::Kernel &kernel);
   Error checkCase(const Sample &sample, const object::Kernel &kernel,
                   unsigned index);
@@ -109,6 +110,8 @@ private:
   std::string bytes, stockBytes;
   object::CodeObject object, stock;
   plan::Handle storedPlan;
+  /// By name, from the source and from its twin.
+  llvm::StringMap<LayoutAttr> layouts[2];
 };
 } // namespace
 
@@ -127,6 +130,20 @@ Error Checker::compile(const Suite &suite, MLIRContext &context) {
     return createStringError(messages);
   SmallVector<gpu::GPUModuleOp> modules = getTargetModules(*module);
   target = getTarget(modules.front());
+  module->walk([&](LLVM::LLVMFuncOp function) {
+    if (auto abi =
+            getKABIDialect(function).getAbiAttrHelper().getAttr(function))
+      layouts[0][abi.getName()] = abi.getLayout();
+  });
+  if (!suite.twin.empty()) {
+    OwningOpRef<ModuleOp> twin =
+        readModule({suite.twin, "twin.mlir"}, context, compileOptions);
+    if (!twin || failed(runPipeline(*twin, compileOptions, Stage::LaidOut)))
+      return createStringError(messages);
+    twin->walk([&](KernelOp kernel) {
+      layouts[1][kernel.getSymName()] = kernel.getLayoutAttr();
+    });
+  }
   FailureOr<std::string> emitted = emitCodeObject(modules);
   program = run::Program::create(source, modules);
   if (failed(emitted) || !program)
@@ -190,6 +207,14 @@ Error Checker::compareWithStock(const object::Kernel &kernel) {
   if (std::string actual = describe(kernel); actual != expected)
     return createStringError("expected" + expected + ", found" + actual);
   return Error::success();
+}
+
+Error Checker::compareWithTwin(StringRef kernel) {
+  if (layouts[0].at(kernel) == layouts[1].at(kernel))
+    return Error::success();
+  return createStringError(llvm::formatv("{0} as LLVM IR, but {1} as MLIR",
+                                         layouts[0].at(kernel),
+                                         layouts[1].at(kernel)));
 }
 
 Error Checker::compare(const Case &each, ArrayRef<uint8_t> actual) {
@@ -277,6 +302,10 @@ Error Checker::checkSample(const Sample &sample) {
   if (sample.abi == "preserve")
     if (Error error = record("kernels in preserve with stock LLVM's .args",
                              compareWithStock(kernel)))
+      return error;
+  if (!layouts[1].empty())
+    if (Error error = record("kernels with one layout from both front ends",
+                             compareWithTwin(sample.cases.front().call.kernel)))
       return error;
   for (unsigned index = 0; index < sample.cases.size(); ++index)
     if (Error error = checkCase(sample, kernel, index))

@@ -88,9 +88,12 @@ Suite property::generate(const Recipe &recipe, MLIRContext &context) {
   llvm::raw_string_ostream os(suite.source);
   bool isLLVM = recipe.frontEnd == FrontEnd::LLVMIR;
   suite.fileName = isLLVM ? "random.ll" : "random.mlir";
-  if (isLLVM)
-    printAsLLVMIR(*module, recipe.sourceVersion, os);
-  else
-    module->print(os, OpPrintingFlags().assumeVerified());
+  module->print(os, OpPrintingFlags().assumeVerified());
+  if (!isLLVM)
+    return suite;
+  if (recipe.sourceVersion == recipe.target.codeObjectVersion)
+    suite.twin = suite.source;
+  suite.source.clear();
+  printAsLLVMIR(*module, recipe.sourceVersion, os);
   return suite;
 }

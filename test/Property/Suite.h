@@ -68,6 +68,8 @@ struct Sample {
 struct Suite {
   std::string fileName;
   std::string source;
+  /// If the source is LLVM IR for the target's version, the same as MLIR.
+  std::string twin;
   std::vector<Sample> samples;
 };
 

@@ -1,7 +1,8 @@
 // The layout keeps the implicit block for a read that the optimiser later finds
 // dead. The segment must keep its size all the same.
 
-// RUN: kabi-compile --chip=gfx90a --abi=reorder %s -o %t
+// RUN: kabi-opt %s -p 'builtin.module(kabi-attach-target{chip=gfx90a abi=reorder}, gpu.module(kabi-assign-layout), kabi-lower-launches)' \
+// RUN:   | kabi-compile - -o %t
 // RUN: kabi-inspect %t | FileCheck %s
 // CHECK: kernarg bytes 272
 

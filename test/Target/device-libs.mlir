@@ -6,7 +6,7 @@
 // What the library's printf reads is known, so it alone takes space.
 // RUN: kabi-compile %t/print.mlir --chip=gfx942 --abi=pack -o %t/out.hsaco
 // RUN: kabi-inspect --json %t/out.hsaco | FileCheck %s --check-prefix=PRINT
-// PRINT: "kernarg_size": 16,
+// PRINT: "kernarg_size": 12,
 // PRINT: "kind": "hidden_hostcall_buffer"
 // RUN: not kabi-compile %t/print.mlir --chip=gfx942 --device-libs=%t/none -o %t/out.hsaco 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=MISSING

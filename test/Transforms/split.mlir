@@ -14,7 +14,7 @@ gpu.module @fields {
 
   // Only the indexed array stays; the field after it still splits.
   // CHECK-LABEL: @run_time_index
-  // CHECK: kabi.span 0[26, 46]
+  // CHECK: kabi.span 0[24, 48]
   // CHECK: llvm.load {{.*}} {alignment = 2 : i64} : !llvm.ptr<4> -> i16
   // CHECK: kabi.read 0[48] : i64
   kabi.kernel @run_time_index(byref !job, i8, !llvm.ptr) {
@@ -64,19 +64,16 @@ gpu.module @pointers {
     kabi.return
   }
 
+  // A body says how far it reads.
   // CHECK-LABEL: @bounded_index
-  // CHECK: kabi.span 0[0, 24]
-  kabi.kernel @bounded_index(byref !pair, i2, !llvm.ptr) {
+  // CHECK: kabi.span 0[8, 24]
+  kabi.kernel @bounded_index(byref !pair) {
     %pair = kabi.byref 0 : !kabi.ref<!pair>
-    %i = kabi.arg 1 : i2
-    %out = kabi.arg 2 : !llvm.ptr
-    %base = kabi.address %pair[] : !kabi.ref<!pair>
-    %wide = llvm.zext %i : i2 to i64
-    %at = llvm.getelementptr %base[0, 1, %wide] : (!llvm.ptr<4>, i64) -> !llvm.ptr<4>, !pair
-    %v = llvm.load %at : !llvm.ptr<4> -> i32
-    llvm.store %v, %out : i32, !llvm.ptr
+    %array = kabi.address %pair[1] : !kabi.ref<!pair>
+    kabi.body "k" in @unit(%array : !llvm.ptr<4>) uses <none> reads [#kabi.extent<0 from 0 to 16>]
     kabi.return
   }
+  kabi.bitcode @unit bodies "BC\C0\DE"
 
   // LLVM lets an index leave its array, so nothing may go.
   // CHECK-LABEL: @unbounded_index
@@ -144,9 +141,9 @@ gpu.module @values {
     %a = kabi.arg 0 : i64
     %b = kabi.arg 1 : i64
     %out = kabi.arg 2 : !llvm.ptr
-    %shift = llvm.mlir.constant(48 : i64) : i64
+    %mask = llvm.mlir.constant(0xffff000000000000 : i64) : i64
     %low = llvm.trunc %a overflow<nsw> : i64 to i32
-    %high = llvm.lshr %b, %shift : i64
+    %high = llvm.and %b, %mask : i64
     llvm.store volatile %low, %out : i32, !llvm.ptr
     llvm.store volatile %high, %out : i64, !llvm.ptr
     kabi.return

@@ -19,7 +19,7 @@ struct PointerUses {
 };
 
 /// Follows the given uses of one pointer through address arithmetic, branches
-/// and calls.
+/// and calls. A run-time index is bounded only by what a `kabi.body` says.
 PointerUses analyzePointerUses(llvm::ArrayRef<mlir::OpOperand *> uses,
                                const mlir::SymbolTable &symbols);
 PointerUses analyzePointerUses(mlir::Value pointer,
@@ -31,9 +31,6 @@ PointerUses analyzePointerUses(mlir::Value pointer,
 std::pair<uint32_t, uint32_t> clampExtent(const llvm::ConstantRange &extent,
                                           int64_t position, uint32_t begin,
                                           uint32_t end);
-
-/// Returns the offsets that `gep` may add to its base.
-llvm::ConstantRange getOffsetRange(mlir::LLVM::GEPOp gep);
 
 /// If `op` only casts a pointer or adds a constant to it, returns that
 /// constant.

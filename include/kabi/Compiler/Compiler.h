@@ -30,7 +30,7 @@ struct CompileOptions {
 InputKind getInputKind(llvm::MemoryBufferRef input);
 
 /// Reads MLIR or LLVM IR, as text or in binary. Kernels that are in no
-/// `gpu.module` are put in one. LLVM IR is optimised for the target as it is
+/// `gpu.module` are put in one. LLVM IR gets the target as it is
 /// read; MLIR needs no options. Returns null on failure.
 mlir::OwningOpRef<mlir::ModuleOp> readModule(llvm::MemoryBufferRef input,
                                              mlir::MLIRContext &context,

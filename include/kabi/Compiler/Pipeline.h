@@ -5,6 +5,7 @@
 
 #include "kabi/Compiler/Given.h"
 #include "kabi/Dialect/KABIOps.h"
+#include "kabi/Target/Partition.h"
 #include "mlir/Pass/Pass.h"
 
 #include <variant>
@@ -48,11 +49,13 @@ enum class Stage {
 };
 
 /// Adds the passes, on `builtin.module`, that follow `kabi-attach-target`.
-void buildPipeline(mlir::OpPassManager &passes, Stage last);
+void buildPipeline(mlir::OpPassManager &passes, Stage last,
+                   const ProgressCallback &progress = {});
 
 /// Adds `kabi-lower-to-hsaco`, or its first stages.
 void buildPipeline(mlir::OpPassManager &passes, const TargetOptions &options,
-                   Stage last = Stage::Serialized);
+                   Stage last = Stage::Serialized,
+                   const ProgressCallback &progress = {});
 
 /// Registers kabi, and the upstream dialects and interfaces that its input may
 /// need.

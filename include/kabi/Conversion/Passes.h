@@ -25,6 +25,12 @@ void populateLowerLaunchPatterns(mlir::RewritePatternSet &patterns,
 /// or only a rough one, into `math` operations, which use the device library.
 void populateLibraryIntrinsicPatterns(mlir::RewritePatternSet &patterns);
 
+/// Leaves the kernels of `module`, which are in the LLVM dialect, with their
+/// reads and a `kabi.body` that takes them. Returns a module of all else, in
+/// which each body is a kernel with the stock signature, or null on failure.
+mlir::OwningOpRef<mlir::gpu::GPUModuleOp>
+outlineBodies(mlir::gpu::GPUModuleOp module);
+
 /// Lets upstream's `gpu-to-llvm` convert the operands of `kabi.launch`.
 void registerConvertLaunchToLLVMInterface(mlir::DialectRegistry &registry);
 

@@ -73,6 +73,10 @@ def KABI_ArgumentAttr : KABI_Attr<"Argument", "argument"> {
     ::mlir::Attribute lookup(::llvm::StringRef name) const {
       return getAttrs() ? getAttrs().get(name) : ::mlir::Attribute();
     }
+    ArgumentAttr withAttrs(const ::mlir::NamedAttrList &others) const {
+      return get(getContext(), getName(), getType(), getByRef(), getAlign(),
+                 others.empty() ? nullptr : others.getDictionary(getContext()));
+    }
     /// The LLVM type of the argument's bytes.
     ::mlir::Type getStorageType() const;
     uint64_t getByteSize() const;
@@ -200,6 +204,20 @@ def KABI_UsesAttr : KABI_Attr<"Uses", "uses"> {
   }];
   let parameters = (ins EnumParameter<KABI_Uses>:$value);
   let assemblyFormat = "`<` $value `>`";
+}
+
+def KABI_ExtentAttr : KABI_Attr<"Extent", "extent"> {
+  let summary = "the bytes that a body reads through a pointer";
+  let description = [{
+    Gives the position of an operand of a `kabi.body`, and a half-open range of
+    offsets from that pointer. The body does nothing else with the pointer.
+
+    ```mlir
+    #kabi.extent<2 from 0 to 32>
+    ```
+  }];
+  let parameters = (ins "unsigned":$operand, "int32_t":$begin, "int32_t":$end);
+  let assemblyFormat = "`<` $operand `from` $begin `to` $end `>`";
 }
 
 def KABI_TargetAttr : KABI_Attr<"Target", "target"> {

@@ -24,8 +24,8 @@ def KABI_Dialect : Dialect {
     |---|---|---|
     | `kabi.keep_flat` | a `gpu.module`, or an argument | pointers loaded through it are not promoted |
     | `kabi.uses` | a function declaration | what a call to it needs from the dispatch |
-    | `kabi.defined_in` | a function declaration | the `kabi.bitcode` that holds its body |
-    | `kabi.global_roots` | the call of an imported body | the operands through which only global pointers are loaded |
+    | `kabi.defined_in` | a function declaration | the library that holds its code |
+    | `kabi.has_libraries` | a `kabi.bitcode` of bodies | it holds library code that was chosen for the target's chip |
     | `kabi.abi` | a lowered kernel | its source name, signature and layout |
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect", "::mlir::gpu::GPUDialect"];
@@ -33,7 +33,7 @@ def KABI_Dialect : Dialect {
     "::mlir::UnitAttr":$keep_flat,
     "::kabi::UsesAttr":$uses,
     "::mlir::FlatSymbolRefAttr":$defined_in,
-    "::mlir::DenseI32ArrayAttr":$global_roots,
+    "::mlir::UnitAttr":$has_libraries,
     "::kabi::KernelAbiAttr":$abi
   );
   let useDefaultAttributePrinterParser = 1;
@@ -41,12 +41,13 @@ def KABI_Dialect : Dialect {
   let hasOperationAttrVerify = 1;
   let extraClassDeclaration = [{
     /// The version that is written into bytecode.
-    static constexpr uint64_t bytecodeVersion = 1;
+    static constexpr uint64_t bytecodeVersion = 2;
 
     TypeLayoutCache &getTypeLayouts() { return *typeLayouts; }
 
   private:
     void registerAttributes();
+    void registerBytecodeInterface();
 
     std::shared_ptr<TypeLayoutCache> typeLayouts;
 

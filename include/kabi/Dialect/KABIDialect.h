@@ -34,8 +34,11 @@ inline constexpr llvm::StringLiteral argumentMetadataName = "kabi.metadata";
 /// The parameter attribute of a memref whose descriptor has 32-bit integers.
 inline constexpr llvm::StringLiteral index32Name = "kabi.index32";
 
-/// The string attribute that gives a kernel a mode of its own.
+/// The string attribute by which a function asks for a mode of its own.
 inline constexpr llvm::StringLiteral kernelAbiName = "kabi-abi";
+
+/// What version 1 of the dialect had on a call, for `global` of `kabi.body`.
+inline constexpr llvm::StringLiteral version1RootsName = "kabi.global_roots";
 
 /// A kernel holds LLVM's string attributes under the name that llvm.func uses.
 inline constexpr llvm::StringLiteral passthroughName = "passthrough";

@@ -15,8 +15,9 @@ namespace kabi {
 /// Returns the kabi target of the `gpu.module` that is or holds `op`, or null.
 TargetAttr getTarget(mlir::Operation *op);
 
-/// Returns the mode of `kernel`, which has a target: its own, or the target's.
-Abi getAbi(KernelOp kernel);
+/// Turns the marks that other forms of a kernel carry, and the calls by which
+/// version 1 of the dialect ran bodies, into attributes and operations.
+llvm::LogicalResult adoptMarks(mlir::gpu::GPUModuleOp module);
 
 } // namespace kabi
 

@@ -21,6 +21,7 @@ class KABI_EnumAttr<EnumInfo info, string keyword>
   let assemblyFormat = "$value";
 }
 def KABI_ImplicitAttr : KABI_EnumAttr<KABI_Implicit, "implicit">;
+def KABI_AbiAttr : KABI_EnumAttr<KABI_Abi, "abi">;
 def KABI_ExtensionAttr : KABI_EnumAttr<KABI_Extension, "extension">;
 
 def KABI_Count : ConfinedAttr<I32Attr, [IntNonNegative]>;
@@ -48,6 +49,7 @@ def KABI_KernelOp : KABI_Op<"kernel", [
     }
     ```
 
+    `abi` gives the kernel a mode of its own, in place of the target's, and
     `max_preload` caps the dwords that are preloaded. Other attributes, such as
     `rocdl.flat_work_group_size` or `passthrough`, go to the lowered function.
 
@@ -61,11 +63,11 @@ def KABI_KernelOp : KABI_Op<"kernel", [
     - An extended slot holds an integer argument of at most 16 bits.
     - In `preserve` and `reorder` the slots are the whole arguments, in order.
     - In `preserve` those that are not empty are at their stock offsets.
-    - `"kabi-abi"` in `passthrough` names a mode.
   }];
   let arguments = (ins
     SymbolNameAttr:$sym_name,
     KABI_ArgumentArrayAttr:$signature,
+    OptionalAttr<KABI_AbiAttr>:$abi,
     OptionalAttr<KABI_Count>:$max_preload,
     OptionalAttr<KABI_LayoutAttr>:$layout,
     OptionalAttr<StrAttr>:$sym_visibility
@@ -79,11 +81,18 @@ def KABI_KernelOp : KABI_Op<"kernel", [
   let assemblyFormat = [{
     `` custom<Visibility>($sym_visibility) $sym_name
     `` custom<Signature>($signature)
-    (`max_preload` $max_preload^)? (`layout` $layout^)?
+    (`abi` $abi^)? (`max_preload` $max_preload^)? (`layout` $layout^)?
     attr-dict-with-keyword $body
   }];
   let hasVerifier = 1;
+  let useCustomPropertiesEncoding = 1;
   let extraClassDeclaration = [{
+    /// Returns the kernel's own mode, or else that of its target.
+    Abi getMode();
+
+    /// Whether some pointers that it loads are not to be promoted.
+    bool keepsLoadedPointersFlat();
+
     ArgumentAttr getSourceArgument(unsigned index) {
       return ::llvm::cast<ArgumentAttr>(getSignature()[index]);
     }
@@ -258,6 +267,13 @@ def KABI_ReadOp : KABI_ArgumentOp<"read"> {
   let arguments = (ins KABI_Count:$index, KABI_Count:$offset);
   let results = (outs LLVM_Type:$result);
   let assemblyFormat = "$index `` `[` $offset `]` attr-dict `:` type($result)";
+  let extraClassDeclaration = [{
+    ArgumentAttr getSource();
+
+    /// Whether the attributes of the argument speak of the result. Those of a
+    /// struct are about its own bytes, and never hold for its fields.
+    bool hasSourceAttrs();
+  }];
 }
 
 def KABI_SpanOp : KABI_ArgumentOp<"span"> {
@@ -389,17 +405,75 @@ def KABI_LaunchOp : KABI_Op<"launch", [
 // Code that stays LLVM IR
 //===----------------------------------------------------------------------===//
 
+def KABI_BodyOp : KABI_Op<"body", [
+    DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "runs the part of a kernel that is LLVM IR";
+  let description = [{
+    MLIR cannot hold all that LLVM IR says, so a body stays a function of a
+    `kabi.bitcode`, and is put back in its kernel after lowering. The kernel
+    computes its operands, which are listed in the order of need.
+
+    The rest says what LLVM's analyses know of the function, and is absent until
+    `kabi-optimize-bodies` has run:
+
+    | Keyword | Says |
+    |---|---|
+    | `uses` | what it needs from the dispatch, with all that it calls |
+    | `reads` | through which operands it only reads, and which bytes |
+    | `global` | if it loads flat pointers, through which operands those are global |
+
+    ```mlir
+    kabi.body "pick" in @unit0(%out, %table : !llvm.ptr<1>, !llvm.ptr<4>)
+        uses <stack> reads [#kabi.extent<1 from 0 to 32>]
+    ```
+
+    Constraints:
+    - It is in a kernel, which has no other.
+    - The symbol is a `kabi.bitcode` of bodies.
+    - `reads` and `global` name operands that are pointers.
+  }];
+  let arguments = (ins
+    StrAttr:$function,
+    FlatSymbolRefAttr:$unit,
+    Variadic<LLVM_Type>:$values,
+    OptionalAttr<KABI_UsesAttr>:$uses,
+    OptionalAttr<TypedArrayAttrBase<KABI_ExtentAttr, "extents">>:$reads,
+    OptionalAttr<DenseI32ArrayAttr>:$global_roots
+  );
+  let builders = [
+    OpBuilder<(ins "::llvm::StringRef":$function, "::llvm::StringRef":$unit,
+                   "::mlir::ValueRange":$values), [{
+      build($_builder, $_state, function, unit, values, {}, {}, {});
+    }]>
+  ];
+  let assemblyFormat = [{
+    $function `in` $unit `(` ($values^ `:` type($values))? `)` (`uses` $uses^)?
+    (`reads` $reads^)? (`global` $global_roots^)? attr-dict
+  }];
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    ::llvm::SmallVector<ExtentAttr> getExtents() {
+      if (!getReads())
+        return {};
+      return ::llvm::to_vector(getReadsAttr().getAsRange<ExtentAttr>());
+    }
+
+    /// Returns the body of a kernel, which may be lowered, or null.
+    static BodyOp find(::mlir::Operation *kernel);
+
+    /// Whether the kernel does no more than compute the operands. What LLVM
+    /// inferred of the body then holds for the kernel too.
+    bool isAlone();
+  }];
+}
+
 def KABI_BitcodeOp : KABI_Op<"bitcode", [
     HasParent<"::mlir::gpu::GPUModuleOp">, Symbol]> {
   let summary = "LLVM bitcode that defines functions of this module";
   let description = [{
-    MLIR cannot hold all that LLVM IR says, so code that arrives as LLVM IR stays
-    so. A declaration points here with `kabi.defined_in`.
-
-    With `bodies`, this is optimised code whose functions are the bodies of
-    imported kernels: each kernel reads its arguments with kabi operations and
-    calls its body, which is put back in place after lowering. Without it, this
-    is a library, of which each kernel gets the part that it calls.
+    With `bodies`, it holds the functions that `kabi.body` runs, and all that
+    they need. Without it, this is a library: a declaration points here with
+    `kabi.defined_in`, and each kernel gets the part that it calls.
 
     ```mlir
     kabi.bitcode @unit0 bodies "BC\C0\DE..."

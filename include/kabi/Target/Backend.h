@@ -4,7 +4,7 @@
 #define KABI_TARGET_BACKEND_H
 
 #include "kabi/Dialect/Implicit.h"
-#include "llvm/IR/Module.h"
+#include "kabi/LLVMIR/Kernels.h"
 
 #include <memory>
 
@@ -21,8 +21,13 @@ llvm::LogicalResult withLLVMContext(
     mlir::Location loc,
     llvm::function_ref<llvm::LogicalResult(llvm::LLVMContext &)> work);
 
-/// Runs LLVM's verifier, and reports what it finds at `loc`.
-llvm::LogicalResult verifyLLVM(const llvm::Module &module, mlir::Location loc);
+/// Gives the place at which to report a fault of a function or a variable.
+using Locator = llvm::function_ref<mlir::Location(const llvm::Value &)>;
+
+/// Runs LLVM's verifier, and reports what it finds at `loc`, or at the function
+/// to blame if `locate` is given.
+llvm::LogicalResult verifyLLVM(const llvm::Module &module, mlir::Location loc,
+                               Locator locate = nullptr);
 
 /// Returns null after a diagnostic. A lazy module refers to `bitcode`.
 std::unique_ptr<llvm::Module> readBitcode(llvm::StringRef bitcode,
@@ -31,23 +36,12 @@ std::unique_ptr<llvm::Module> readBitcode(llvm::StringRef bitcode,
                                           bool lazy = false);
 std::string writeBitcode(const llvm::Module &module);
 
-/// The LLVM attribute of an imported body that is worth optimising once more
-/// when it is back in its kernel.
-inline constexpr llvm::StringLiteral reoptimizeName = "kabi-reoptimize";
-
-/// Named metadata by which a front end says that it has run `-O3` for this
-/// chip. Import then leaves the code alone, and believes its `amdgpu-no-*`
-/// attributes.
-inline constexpr llvm::StringLiteral optimizedName = "kabi.optimized";
-
 /// Named metadata that asks for the code generator of `-fp-contract=fast`.
 inline constexpr llvm::StringLiteral fpFusionName = "kabi.fp_fusion";
 
 /// The module flag that holds 100 times the code object version.
 inline constexpr llvm::StringLiteral codeObjectVersionName =
     "amdhsa_code_object_version";
-
-bool isKernel(const llvm::Function &function);
 
 /// The code object version that `module` says it was written for, if it says.
 std::optional<unsigned> getCodeObjectVersion(const llvm::Module &module);
@@ -61,9 +55,6 @@ std::optional<unsigned> getWaveSize(const llvm::Function &function);
 
 /// Reports a function whose wave size is not that of the rest of its module.
 llvm::LogicalResult emitMixedWaveSizes(mlir::Location loc);
-
-/// Gives the place at which to report a fault of a function or a variable.
-using Locator = llvm::function_ref<mlir::Location(const llvm::Value &)>;
 
 /// Gives the functions of `module` the processor, features and denormal mode of
 /// `target`, and makes all but the kernels internal. Fails for code that may

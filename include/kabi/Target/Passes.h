@@ -4,6 +4,7 @@
 #define KABI_TARGET_PASSES_H
 
 #include "kabi/Dialect/KABIOps.h"
+#include "kabi/Target/Partition.h"
 #include "mlir/Pass/Pass.h"
 
 namespace kabi {
@@ -11,6 +12,9 @@ namespace kabi {
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "kabi/Target/Passes.h.inc"
+
+/// As without an argument, but tells `progress` of each unit.
+std::unique_ptr<mlir::Pass> createOptimizeBodiesPass(ProgressCallback progress);
 
 } // namespace kabi
 

@@ -5,6 +5,28 @@
 
 include "mlir/Pass/PassBase.td"
 
+def OptimizeBodiesPass
+    : Pass<"kabi-optimize-bodies", "::mlir::gpu::GPUModuleOp"> {
+  let summary = "Optimises the bodies of kernels, and raises their slices";
+  let description = [{
+    Runs LLVM's optimiser on each body with its stock signature, whether it came
+    as LLVM IR or is in the LLVM dialect. The body is then a `kabi.body`, and the
+    kernel holds its *slice*: the loads, copies and integer arithmetic that depend
+    only on arguments and dispatch values. LLVM's analyses add these facts, and
+    leave all decisions to the rewrites that follow:
+
+    - the bytes that the body reads through each pointer into an argument;
+    - a mask on each integer of which a half is ignored;
+    - the order in which the body needs its operands;
+    - what it needs from the dispatch;
+    - in the signature, the pointers that it only reads or only writes.
+
+    Bodies that have been optimised are left alone, and so are kernels in the
+    LLVM dialect that share a module with a `kabi.body`.
+  }];
+  let dependentDialects = ["::kabi::KABIDialect", "::mlir::ROCDL::ROCDLDialect"];
+}
+
 def LinkDeviceLibsPass
     : Pass<"kabi-link-device-libs", "::mlir::gpu::GPUModuleOp"> {
   let summary = "Finds the functions that a module calls but does not define";

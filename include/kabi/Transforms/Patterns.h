@@ -39,10 +39,15 @@ void populatePromoteArgumentPatterns(mlir::RewritePatternSet &patterns);
 /// `Uses::LocalAddress`.
 void populatePromoteLoadedPointerPatterns(mlir::RewritePatternSet &patterns);
 
-/// Raises the implicit arguments of `module`, and takes each from where its
-/// target has it.
-void populateImplicitArgumentPatterns(mlir::RewritePatternSet &patterns,
-                                      mlir::gpu::GPUModuleOp module);
+/// Turns loads from the implicit block, which has `format`, and from the
+/// dispatch packet into `kabi.implicit`.
+void populateRaiseImplicitLoadPatterns(mlir::RewritePatternSet &patterns,
+                                       BlockFormat format);
+
+/// Raises block and grid sizes, and takes each implicit argument of `module`
+/// from where its target has it.
+void populatePlaceImplicitPatterns(mlir::RewritePatternSet &patterns,
+                                   mlir::gpu::GPUModuleOp module);
 
 /// Brings the reads of `module`, which has a target, into the form that layouts
 /// speak of: bytes of arguments, and implicit arguments that the target has.

@@ -12,51 +12,23 @@ using namespace mlir;
 using namespace kabi;
 using LLVM::LLVMDialect;
 
-Type TypeImporter::import(llvm::Type *type, unsigned depth) {
-  if (depth > maxTypeNesting) {
-    tooDeep = true;
-    return {};
+/// Says what keeps MLIR's translator from taking `root`, if anything does.
+static std::optional<std::string> findObstacle(llvm::Type *root) {
+  SetVector<llvm::Type *> level;
+  level.insert(root);
+  for (unsigned depth = 0; !level.empty(); ++depth) {
+    if (depth > maxTypeNesting)
+      return "the type exceeds the nesting limit of " +
+             std::to_string(maxTypeNesting);
+    for (llvm::Type *type : level.takeVector()) {
+      if ((!type->getNumContainedTypes() && !type->isSized()) ||
+          type->isX86_AMXTy() || type->isTargetExtTy())
+        return "type '" + llvm::to_string(*root) +
+               "' cannot be passed to a kernel";
+      level.insert_range(type->subtypes());
+    }
   }
-  if (Type result = known.lookup(type))
-    return result;
-  Type result = importNew(type, depth);
-  return known[type] = result;
-}
-
-Type TypeImporter::importNew(llvm::Type *type, unsigned depth) {
-  SmallVector<Type> members;
-  for (llvm::Type *member : type->subtypes())
-    if (!members.emplace_back(import(member, depth + 1)))
-      return {};
-  Builder builder(context);
-  switch (type->getTypeID()) {
-  case llvm::Type::IntegerTyID:
-    return builder.getIntegerType(type->getIntegerBitWidth());
-  case llvm::Type::HalfTyID:
-    return builder.getF16Type();
-  case llvm::Type::BFloatTyID:
-    return builder.getBF16Type();
-  case llvm::Type::FloatTyID:
-    return builder.getF32Type();
-  case llvm::Type::DoubleTyID:
-    return builder.getF64Type();
-  case llvm::Type::FP128TyID:
-    return builder.getF128Type();
-  case llvm::Type::PointerTyID:
-    return LLVM::LLVMPointerType::get(context, type->getPointerAddressSpace());
-  case llvm::Type::FixedVectorTyID:
-    return VectorType::get(cast<llvm::FixedVectorType>(type)->getNumElements(),
-                           members[0]);
-  case llvm::Type::ArrayTyID:
-    return LLVM::LLVMArrayType::get(members[0], type->getArrayNumElements());
-  case llvm::Type::StructTyID:
-    if (auto *record = cast<llvm::StructType>(type); !record->isOpaque())
-      return LLVM::LLVMStructType::getLiteral(context, members,
-                                              record->isPacked());
-    return {};
-  default:
-    return {};
-  }
+  return std::nullopt;
 }
 
 static StringRef getOpenCLString(const llvm::Argument &parameter,
@@ -98,8 +70,8 @@ static NamedAttrList getOpenCLKeys(const llvm::Argument &parameter,
   return keys;
 }
 
-static NamedAttrList importAttributes(const llvm::Argument &parameter,
-                                      Builder &builder) {
+NamedAttrList kabi::importAttributes(const llvm::Argument &parameter,
+                                     Builder &builder) {
   using Kind = llvm::Attribute;
   static const std::pair<Kind::AttrKind, StringRef> names[] = {
       {Kind::Alignment, LLVMDialect::getAlignAttrName()},
@@ -139,16 +111,11 @@ static ArgumentAttr importArgument(const llvm::Argument &parameter,
   llvm::Attribute byRef = parameter.getAttribute(llvm::Attribute::ByRef);
   llvm::Type *llvmType =
       byRef.isValid() ? byRef.getValueAsType() : parameter.getType();
-  Type type = types.import(llvmType);
-  if (!type) {
-    if (types.isTooDeep())
-      emitArgumentError() << "the type exceeds the nesting limit of "
-                          << maxTypeNesting;
-    else
-      emitArgumentError() << "type '" << llvm::to_string(*llvmType)
-                          << "' cannot be passed to a kernel";
+  if (std::optional<std::string> obstacle = findObstacle(llvmType)) {
+    emitArgumentError() << *obstacle;
     return {};
   }
+  Type type = types.translateType(llvmType);
 
   Builder builder(loc.getContext());
   NamedAttrList attrs = importAttributes(parameter, builder);
@@ -182,24 +149,4 @@ kabi::importSignature(const llvm::Function &kernel, TypeImporter &types,
                  })))
     return failure();
   return arguments;
-}
-
-llvm::Function &
-kabi::replaceParameters(llvm::Function &function, ArrayRef<llvm::Type *> types,
-                        function_ref<void(llvm::Function &)> mapParameters) {
-  auto *replacement = llvm::Function::Create(
-      llvm::FunctionType::get(function.getReturnType(), types, false),
-      function.getLinkage(), function.getAddressSpace());
-  function.getParent()->getFunctionList().insert(function.getIterator(),
-                                                 replacement);
-  replacement->copyAttributesFrom(&function);
-  replacement->setAttributes(llvm::AttributeList::get(
-      function.getContext(), function.getAttributes().getFnAttrs(), {}, {}));
-  replacement->copyMetadata(&function, 0);
-  replacement->takeName(&function);
-  replacement->splice(replacement->end(), &function);
-  mapParameters(*replacement);
-  function.replaceAllUsesWith(replacement);
-  function.eraseFromParent();
-  return *replacement;
 }

@@ -1,16 +1,14 @@
 //===- Import.h - From LLVM IR to kabi kernels ------------------*- C++ -*-===//
 //
-// MLIR cannot hold all that LLVM IR says, so only the boundary of each kernel
-// is raised: its signature, and its reads of explicit and implicit arguments.
-// The rest stays LLVM IR, behind a call.
+// MLIR cannot hold all that LLVM IR says, so a kernel is read as its signature
+// and a kabi.body that takes its arguments.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef KABI_IMPORT_IMPORT_H
-#define KABI_IMPORT_IMPORT_H
+#ifndef KABI_TARGET_IMPORT_H
+#define KABI_TARGET_IMPORT_H
 
 #include "kabi/Dialect/KABIOps.h"
-#include "kabi/Target/Partition.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace kabi {
@@ -22,18 +20,16 @@ struct ImportOptions {
   /// Leave loaded pointers flat. The parameter attribute "kabi-keep-flat" says
   /// so of one argument.
   bool keepFlat = false;
-  ProgressCallback progress;
 };
 
 /// Fails with a diagnostic at `loc` unless `triple` is empty or AMD's HSA.
 llvm::LogicalResult verifyTriple(llvm::StringRef triple, mlir::Location loc);
 
-/// Reads LLVM IR, as bitcode or as text that ends in a NUL, links the device
-/// libraries that it needs, optimises it, and raises its kernels. Returns null
-/// after a diagnostic.
+/// Reads LLVM IR, as bitcode or as text that ends in a NUL. Returns null after
+/// a diagnostic.
 mlir::OwningOpRef<mlir::gpu::GPUModuleOp>
 importLLVMIR(llvm::MemoryBufferRef input, const ImportOptions &options);
 
 } // namespace kabi
 
-#endif // KABI_IMPORT_IMPORT_H
+#endif // KABI_TARGET_IMPORT_H

@@ -1,17 +1,19 @@
-//===- Splice.cpp - Putting imported bodies back in kernels ---------------===//
+//===- Splice.cpp - Putting bodies back in their kernels ------------------===//
 
-#include "Splice.h"
+#include "kabi/LLVMIR/Splice.h"
 
-#include "kabi/Analysis/Uses.h"
-#include "kabi/Conversion/Passes.h"
+#include "kabi/LLVMIR/Kernels.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/AttributeMask.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
+using namespace llvm::AMDGPUAS;
 using namespace kabi;
 
 void kabi::promoteLoadedPointers(Function &body, ArrayRef<int32_t> roots) {
@@ -31,7 +33,7 @@ void kabi::promoteLoadedPointers(Function &body, ArrayRef<int32_t> roots) {
         continue;
       const auto *step = dyn_cast<LoadInst>(object);
       if (!step || !step->isSimple() ||
-          !is_contained({FlatSpace, GlobalSpace, ConstantSpace},
+          !is_contained({FLAT_ADDRESS, GLOBAL_ADDRESS, CONSTANT_ADDRESS},
                         step->getType()->getPointerAddressSpace()))
         return false;
       getUnderlyingObjects(step->getPointerOperand(), worklist, nullptr,
@@ -42,7 +44,7 @@ void kabi::promoteLoadedPointers(Function &body, ArrayRef<int32_t> roots) {
   };
 
   SmallVector<LoadInst *> loads;
-  Type *flat = PointerType::get(body.getContext(), FlatSpace);
+  Type *flat = PointerType::get(body.getContext(), FLAT_ADDRESS);
   for (Instruction &instruction : instructions(body))
     if (auto *load = dyn_cast<LoadInst>(&instruction))
       if (load->getType() == flat && comesFromRoots(*load))
@@ -50,56 +52,31 @@ void kabi::promoteLoadedPointers(Function &body, ArrayRef<int32_t> roots) {
   for (LoadInst *load : loads) {
     IRBuilder<> builder(load);
     Instruction *global = load->clone();
-    global->mutateType(builder.getPtrTy(GlobalSpace));
+    global->mutateType(builder.getPtrTy(GLOBAL_ADDRESS));
     load->replaceAllUsesWith(
         builder.CreateAddrSpaceCast(builder.Insert(global), flat));
     load->eraseFromParent();
   }
 }
 
-/// Whether the kernel around `call` does more than fetch its operands.
-static bool hasOtherCode(CallInst &call) {
-  return !isa<ReturnInst>(call.getNextNode()) ||
-         call.getFunction()->size() > 1 ||
-         any_of(*call.getParent(), [&](Instruction &instruction) {
-           auto *other = dyn_cast<CallInst>(&instruction);
-           if (!other || other == &call)
-             return !other && instruction.mayWriteToMemory();
-           Function *callee = other->getCalledFunction();
-           return !isa<MemCpyInst>(other) &&
-                  !(callee &&
-                    (getImplicitOfIntrinsic(callee->getName()) ||
-                     (callee->isIntrinsic() && !callee->isTargetIntrinsic() &&
-                      callee->isSpeculatable())));
-         });
-}
-
-/// The optimiser inferred these of the body alone.
-static void dropInferredAttributes(Function &body) {
-  AttributeMask inferred;
-  for (Attribute attribute : body.getAttributes().getFnAttrs())
-    if (attribute.isStringAttribute() &&
-        attribute.getKindAsString().starts_with("amdgpu-no-"))
-      inferred.addAttribute(attribute);
-  for (Attribute::AttrKind kind : {Attribute::NoFree, Attribute::NoReturn,
-                                   Attribute::NoSync, Attribute::WillReturn})
-    inferred.addAttribute(kind);
-  body.removeFnAttrs(inferred.addAttribute("amdgpu-agpr-alloc"));
-}
-
 /// The body knows how it is to be compiled; the kernel knows what it is passed.
-static void mergeAttributes(Function &kernel, const Function &body) {
+static void mergeAttributes(Function &kernel, Function &body,
+                            ArrayRef<StringRef> kept, bool isAlone) {
+  // The optimiser inferred these of the body alone.
+  if (!isAlone) {
+    dropAbsenceClaims(body);
+    body.removeFnAttr("amdgpu-agpr-alloc");
+    for (Attribute::AttrKind kind : {Attribute::NoFree, Attribute::NoReturn,
+                                     Attribute::NoSync, Attribute::WillReturn})
+      body.removeFnAttr(kind);
+  }
   LLVMContext &context = kernel.getContext();
   AttrBuilder merged(context, body.getAttributes().getFnAttrs());
-  auto takeFromKernel = [&](StringRef name) {
+  for (StringRef name : kept) {
     merged.removeAttribute(name);
     if (kernel.hasFnAttribute(name))
       merged.addAttribute(kernel.getFnAttribute(name));
-  };
-  for (const AbsenceAttribute &absence : getAbsenceAttributes())
-    takeFromKernel(absence.name);
-  takeFromKernel(implicitBytesName);
-  takeFromKernel(keepFlatName);
+  }
   // What was memory behind an argument may now be behind a loaded pointer.
   merged.removeAttribute(Attribute::Memory);
 
@@ -109,13 +86,31 @@ static void mergeAttributes(Function &kernel, const Function &body) {
       attributes.removeFnAttributes(context).addFnAttributes(context, merged));
 }
 
-bool kabi::spliceBody(CallInst &call) {
+/// Moves arithmetic back to where it is needed, though not into a loop.
+static void sink(Function &kernel, ArrayRef<Instruction *> slice) {
+  DominatorTree dominators(kernel);
+  LoopInfo loops(dominators);
+  for (Instruction *instruction : reverse(slice)) {
+    BasicBlock *target = nullptr;
+    for (Use &use : instruction->uses()) {
+      auto *user = cast<Instruction>(use.getUser());
+      auto *phi = dyn_cast<PHINode>(user);
+      BasicBlock *block = phi ? phi->getIncomingBlock(use) : user->getParent();
+      if (dominators.isReachableFromEntry(block))
+        target = dominators.findNearestCommonDominator(target ? target : block,
+                                                       block);
+    }
+    while (Loop *loop = loops.getLoopFor(target))
+      target = dominators[loop->getHeader()]->getIDom()->getBlock();
+    if (target && target != instruction->getParent())
+      instruction->moveBefore(target->getFirstInsertionPt());
+  }
+}
+
+void kabi::spliceBody(CallInst &call, ArrayRef<StringRef> kept, bool isAlone) {
   Function &kernel = *call.getFunction();
   Function &body = *call.getCalledFunction();
-  bool isExtended = hasOtherCode(call);
-  if (isExtended)
-    dropInferredAttributes(body);
-  mergeAttributes(kernel, body);
+  mergeAttributes(kernel, body, kept, isAlone);
   kernel.clearMetadata();
   kernel.copyMetadata(&body, 0);
   for (auto [parameter, operand] : zip_equal(body.args(), call.args()))
@@ -126,7 +121,7 @@ bool kabi::spliceBody(CallInst &call) {
   call.eraseFromParent();
   head->getTerminator()->setSuccessor(0, entry);
   for (BasicBlock &block : body)
-    if (isExtended && isa<ReturnInst>(block.getTerminator()))
+    if (!isAlone && isa<ReturnInst>(block.getTerminator()))
       ReplaceInstWithInst(block.getTerminator(), BranchInst::Create(tail));
   SmallVector<AllocaInst *> objects;
   for (BasicBlock *block : {&kernel.front(), entry})
@@ -135,9 +130,14 @@ bool kabi::spliceBody(CallInst &call) {
           object && object->isStaticAlloca())
         objects.push_back(object);
   kernel.splice(tail->getIterator(), &body);
-  if (!isExtended)
+  if (isAlone)
     tail->eraseFromParent();
+  auto slice = filter_to_vector(make_pointer_range(*head), [](Instruction *op) {
+    return !op->mayReadFromMemory() && isSafeToSpeculativelyExecute(op);
+  });
   MergeBlockIntoPredecessor(entry);
+  if (isAlone)
+    sink(kernel, slice);
 
   // The backend loads arguments after the leading allocas, and no others count
   // as static for it.
@@ -146,5 +146,4 @@ bool kabi::spliceBody(CallInst &call) {
       object->moveBefore(kernel.front().begin());
   body.replaceAllUsesWith(&kernel);
   body.eraseFromParent();
-  return isExtended;
 }

@@ -1,7 +1,7 @@
 //===- Split.h - Dividing an LLVM module into units -------------*- C++ -*-===//
 
-#ifndef KABI_LIB_IMPORT_SPLIT_H
-#define KABI_LIB_IMPORT_SPLIT_H
+#ifndef KABI_LIB_TARGET_SPLIT_H
+#define KABI_LIB_TARGET_SPLIT_H
 
 #include "kabi/Target/Partition.h"
 #include "llvm/IR/Module.h"
@@ -29,4 +29,4 @@ private:
 
 } // namespace kabi
 
-#endif // KABI_LIB_IMPORT_SPLIT_H
+#endif // KABI_LIB_TARGET_SPLIT_H

@@ -1,31 +1,25 @@
 //===- Import.cpp - From LLVM IR to kabi kernels --------------------------===//
 
-#include "kabi/Import/Import.h"
+#include "kabi/Target/Import.h"
 
-#include "Prepare.h"
-#include "RaiseKernel.h"
-#include "Split.h"
+#include "SourceSignature.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Target/Backend.h"
-#include "kabi/Target/DeviceLibs.h"
-#include "kabi/Target/Emit.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace mlir;
 using namespace kabi;
 
-namespace {
-struct ImportedUnit {
-  std::string bitcode;
-  SmallVector<RaisedKernel, 0> kernels;
-};
+/// The function attribute that caps the preloaded dwords of one kernel.
+static constexpr StringLiteral maxPreloadName = "kabi-max-preload";
+static constexpr StringLiteral unitName = "kabi.input";
 
+namespace {
 class Importer {
 public:
   Importer(llvm::MemoryBufferRef input, const ImportOptions &options)
@@ -48,17 +42,15 @@ private:
     LocationAttr known = locations.lookup(function);
     return known ? known : fileLoc;
   }
-  /// Returns the place of a function that refers to `value`.
-  Location getUserLoc(const llvm::Value &value) const;
-  LogicalResult verify(const llvm::Module &module) const;
+  LogicalResult verify(const llvm::Module &module) const {
+    return verifyLLVM(module, fileLoc, [&](const llvm::Value &function) {
+      return getLoc(function.getName());
+    });
+  }
   LogicalResult resolveKernelAliases(llvm::Module &module);
   LogicalResult survey(llvm::Module &module);
-  LogicalResult importAll(llvm::Module &module);
-  LogicalResult optimize(llvm::Module &module);
-  LogicalResult importUnit(llvm::Module &module, size_t index);
-  std::string getUnitName(size_t index) const {
-    return "kabi.unit" + std::to_string(index);
-  }
+  LogicalResult importKernel(llvm::Function &source, OpBuilder &builder);
+  LogicalResult importAll(llvm::Module &module, OpBuilder &builder);
 
   llvm::MemoryBufferRef input;
   const ImportOptions &options;
@@ -66,12 +58,9 @@ private:
   MLIRContext *context;
   LocationAttr fileLoc;
   llvm::StringMap<LocationAttr> locations;
-  /// The code object version whose offsets the input uses.
-  unsigned sourceVersion = 0;
   /// Whether the module is no longer what the input holds.
   bool isChanged = false;
-  llvm::StringMap<size_t> kernelPositions;
-  SmallVector<ImportedUnit, 0> units;
+  TypeImporter types{context};
 };
 } // namespace
 
@@ -183,20 +172,16 @@ LogicalResult Importer::survey(llvm::Module &module) {
   if (failed(verifyTriple(module.getTargetTriple().str(), fileLoc)))
     return failure();
 
-  TypeImporter types(context);
   for (llvm::Function &function : module) {
     if (!isKernel(function))
       continue;
     if (!function.hasName() || function.getName().starts_with("\1"))
       return emitError(fileLoc, "a kernel needs a plain name");
-    Location loc = getLoc(function.getName());
-    if (failed(importSignature(function, types, loc)) ||
-        failed(verifyGroupSizes(function, loc)))
+    if (failed(verifyGroupSizes(function, getLoc(function.getName()))))
       return failure();
-    kernelPositions.try_emplace(function.getName(), kernelPositions.size());
   }
 
-  if (kernelPositions.empty())
+  if (llvm::none_of(module, isKernel))
     return emitError(fileLoc, "the input has no kernel for an AMD GPU: no "
                               "function is defined as amdgpu_kernel");
 
@@ -215,7 +200,7 @@ LogicalResult Importer::survey(llvm::Module &module) {
   if (!target.getWaveSize() && waveSize == target.getEffectiveWaveSize())
     waveSize.reset();
 
-  sourceVersion =
+  unsigned sourceVersion =
       getCodeObjectVersion(module).value_or(target.getCodeObjectVersion());
   target = TargetAttr::getChecked(
       [&] { return emitError(fileLoc); }, context, target.getChip(),
@@ -228,140 +213,112 @@ LogicalResult Importer::survey(llvm::Module &module) {
   return success(bool(target));
 }
 
-LogicalResult Importer::verify(const llvm::Module &module) const {
-  if (!llvm::verifyModule(module))
-    return success();
-  auto broken = llvm::find_if(module, [](const llvm::Function &function) {
-    return !function.isDeclaration() && llvm::verifyFunction(function);
-  });
-  return verifyLLVM(module, broken == module.end() ? Location(fileLoc)
-                                                   : getLoc(broken->getName()));
+/// Carries over what the rewrites must know; the rest stays with the body.
+static void importMarks(const llvm::Function &source, KernelOp kernel) {
+  Builder builder(kernel);
+  kernel->setAttr(
+      ROCDL::ROCDLDialect::getUniformWorkGroupSizeAttrName(),
+      builder.getBoolAttr(
+          source.getFnAttribute("uniform-work-group-size").getValueAsString() ==
+          "true"));
+  llvm::Attribute sizes = source.getFnAttribute("amdgpu-flat-work-group-size");
+  kernel->setAttr(
+      ROCDL::ROCDLDialect::FlatWorkGroupSizeAttrHelper::getNameStr(),
+      builder.getStringAttr(sizes.isValid() ? sizes.getValueAsString()
+                                            : "1,1024"));
+  SmallVector<Attribute> entries;
+  for (StringRef name : {StringRef(implicitBytesName), StringRef(kernelAbiName),
+                         StringRef("device-init"), StringRef("device-fini")})
+    if (llvm::Attribute entry = source.getFnAttribute(name); entry.isValid())
+      entries.push_back(
+          builder.getStrArrayAttr({name, entry.getValueAsString()}));
+  if (!entries.empty())
+    kernel->setAttr(passthroughName, builder.getArrayAttr(entries));
+  if (source.hasFnAttribute(maxPreloadName))
+    kernel.setMaxPreload(std::min<uint64_t>(
+        source.getFnAttributeAsParsedInteger(maxPreloadName), INT32_MAX));
+  // The device and OpenMP's runtime launch these with stock bytes.
+  if (source.hasMetadata(llvm::LLVMContext::MD_associated) ||
+      source.getParent()->getModuleFlag("openmp-device"))
+    kernel.setAbi(Abi::Preserve);
 }
 
-Location Importer::getUserLoc(const llvm::Value &value) const {
-  if (const auto *instruction = dyn_cast<llvm::Instruction>(&value))
-    return getLoc(instruction->getFunction()->getName());
-  if (value.use_empty() ||
-      !isa<llvm::Instruction, llvm::ConstantExpr>(value.user_back()))
-    return fileLoc;
-  return getUserLoc(*value.user_back());
-}
+LogicalResult Importer::importKernel(llvm::Function &source,
+                                     OpBuilder &inModule) {
+  Location loc = getLoc(source.getName());
+  FailureOr<SmallVector<Attribute>> signature =
+      importSignature(source, types, loc);
+  if (failed(signature))
+    return failure();
+  auto kernel = KernelOp::create(inModule, loc, source.getName(), *signature);
+  importMarks(source, kernel);
 
-LogicalResult Importer::optimize(llvm::Module &module) {
-  if (failed(verify(module)))
-    return failure();
-  setCodeObjectVersion(module, sourceVersion);
-  prepareModule(module, options.keepFlat);
-  Backend backend(target);
-  // This turns OpenCL's printf into calls that the libraries define.
-  if (module.getFunction("printf"))
-    backend.runPasses(module, "amdgpu-printf-runtime-binding");
-  if (failed(linkDeviceLibs(module, target, fileLoc)) ||
-      failed(retarget(module, target, [&](const llvm::Value &function) {
-        return getLoc(function.getName());
-      })))
-    return failure();
-  if (!module.getNamedMetadata(optimizedName))
-    backend.optimize(module);
-  return checkDefined(module, target, [&](const llvm::Value &value) {
-    return getUserLoc(value);
-  });
-}
-
-LogicalResult Importer::importUnit(llvm::Module &module, size_t index) {
-  if (failed(optimize(module)))
-    return failure();
-  TypeImporter types(context);
-  for (llvm::Function *function :
-       llvm::filter_to_vector(llvm::make_pointer_range(module),
-                              [](llvm::Function *f) { return isKernel(*f); })) {
-    // No symbol of the input can be meant by a name with a space.
-    FailureOr<RaisedKernel> raised =
-        raiseKernel(*function, ("body of " + function->getName()).str(),
-                    getUnitName(index), types, getLoc(function->getName()));
-    if (failed(raised))
-      return failure();
-    KernelOp kernel = *raised->kernel;
-    Uses uses = getKABIDialect(kernel)
-                    .getUsesAttrHelper()
-                    .getAttr(*raised->body)
-                    .getValue();
-    kernel.walk([&](ImplicitOp op) { uses |= toUses(op.getField()); });
-    if (hasAny(uses, stockBlockUses) &&
-        (sourceVersion < 5) != (target.getCodeObjectVersion() < 5))
-      return emitError(kernel.getLoc())
-             << "kernel '" << kernel.getSymName()
-             << "' addresses the implicit block of "
-             << "code object v" << sourceVersion << ", which v"
-             << target.getCodeObjectVersion() << " lays out otherwise";
-    units[index].kernels.push_back(std::move(*raised));
+  auto builder = OpBuilder::atBlockEnd(&kernel.front());
+  SmallVector<Value> operands;
+  for (llvm::Argument &parameter : source.args()) {
+    unsigned index = parameter.getArgNo();
+    ArgumentAttr argument = kernel.getSourceArgument(index);
+    // The body gets an aggregate by reference.
+    if (argument.getByRef() || parameter.getType()->isAggregateType())
+      operands.push_back(SpanOp::create(
+          builder, loc, builder.getType<LLVM::LLVMPointerType>(ConstantSpace),
+          index, 0, argument.getByteSize()));
+    else
+      operands.push_back(
+          ArgOp::create(builder, loc, argument.getType(), index));
   }
-  units[index].bitcode = writeBitcode(module);
+  BodyOp::create(builder, loc, source.getName(), unitName, operands);
+  ReturnOp::create(builder, loc);
+  return kernel.verify();
+}
+
+LogicalResult Importer::importAll(llvm::Module &module, OpBuilder &builder) {
+  if (failed(resolveKernelAliases(module)) || failed(survey(module)))
+    return failure();
+  // Errors that are found later are reported at their functions.
+  SmallVector<Location> places;
+  for (llvm::Function &function : module) {
+    if (isKernel(function) && failed(importKernel(function, builder)))
+      return failure();
+    if (LocationAttr place = locations.lookup(function.getName()))
+      places.push_back(
+          NameLoc::get(builder.getStringAttr(function.getName()), place));
+  }
+
+  if (!isBitcode() && failed(verify(module)))
+    return failure();
+  isChanged |= passAggregatesByRef(module);
+  std::string written;
+  if (!isBitcode() || isChanged)
+    written = writeBitcode(module);
+  BitcodeOp::create(builder,
+                    FusedLoc::get(context, {fileLoc},
+                                  builder.getArrayAttr(
+                                      llvm::to_vector_of<Attribute>(places))),
+                    unitName, /*bodies=*/true,
+                    written.empty() ? input.getBuffer() : StringRef(written));
   return success();
 }
 
-LogicalResult Importer::importAll(llvm::Module &module) {
-  if (failed(resolveKernelAliases(module)) || failed(survey(module)))
-    return failure();
-  ModuleSplit split(module);
-  if (const llvm::GlobalValue *function = split.findRecursion();
-      function && !target.getAllowRecursion())
-    return emitError(getLoc(function->getName()))
-           << "'" << function->getName() << "' " << recursionMessage;
-  units.resize(split.getNumUnits());
-  if (units.size() == 1)
-    return importUnit(module, 0);
-
-  // LLVM contexts are not thread-safe, so each unit reads the input for itself.
-  std::string written;
-  if (!isBitcode() || isChanged) {
-    if (failed(verify(module)))
-      return failure();
-    written = writeBitcode(module);
-  }
-  StringRef bitcode = written.empty() ? input.getBuffer() : StringRef(written);
-  return forEachUnit(
-      context, units.size(), "optimising", options.progress, [&](size_t i) {
-        return withLLVMContext(
-            fileLoc, [&](llvm::LLVMContext &llvmContext) -> LogicalResult {
-              std::unique_ptr<llvm::Module> part =
-                  readBitcode(bitcode, llvmContext, fileLoc, /*lazy=*/true);
-              if (!part)
-                return failure();
-              if (llvm::Error error = split.keepOnlyUnit(*part, i))
-                return emitError(fileLoc, "cannot read the bitcode: ")
-                       << toString(std::move(error));
-              return importUnit(*part, i);
-            });
-      });
-}
-
 OwningOpRef<gpu::GPUModuleOp> Importer::run() {
-  if (failed(withLLVMContext(fileLoc, [&](llvm::LLVMContext &llvmContext) {
-        std::unique_ptr<llvm::Module> module = parse(llvmContext);
-        return module ? importAll(*module) : failure();
-      })))
-    return nullptr;
-
   OpBuilder builder(context);
-  OwningOpRef<gpu::GPUModuleOp> module = gpu::GPUModuleOp::create(
-      builder, fileLoc, "kernels", ArrayRef<Attribute>(target));
+  OwningOpRef<gpu::GPUModuleOp> kernels =
+      gpu::GPUModuleOp::create(builder, fileLoc, "kernels");
+  builder.setInsertionPointToEnd(kernels->getBody());
+  if (failed(withLLVMContext(fileLoc,
+                             [&](llvm::LLVMContext &llvmContext) {
+                               std::unique_ptr<llvm::Module> module =
+                                   parse(llvmContext);
+                               return module ? importAll(*module, builder)
+                                             : failure();
+                             })) ||
+      failed(adoptMarks(*kernels)))
+    return nullptr;
+  kernels->setTargetsAttr(builder.getArrayAttr(target));
   if (options.keepFlat)
-    getKABIDialect(*module).getKeepFlatAttrHelper().setAttr(
-        *module, builder.getUnitAttr());
-  SmallVector<RaisedKernel *> kernels(kernelPositions.size());
-  for (ImportedUnit &unit : units)
-    for (RaisedKernel &raised : unit.kernels)
-      kernels[kernelPositions.at(raised.kernel->getSymName())] = &raised;
-  builder.setInsertionPointToEnd(module->getBody());
-  for (RaisedKernel *raised : kernels) {
-    builder.insert(raised->kernel.release());
-    builder.insert(raised->body.release());
-  }
-  for (auto [index, unit] : llvm::enumerate(units))
-    BitcodeOp::create(builder, fileLoc, getUnitName(index), /*bodies=*/true,
-                      unit.bitcode);
-  return module;
+    getKABIDialect(*kernels).getKeepFlatAttrHelper().setAttr(
+        *kernels, builder.getUnitAttr());
+  return kernels;
 }
 
 OwningOpRef<gpu::GPUModuleOp> kabi::importLLVMIR(llvm::MemoryBufferRef input,

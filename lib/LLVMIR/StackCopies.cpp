@@ -1,16 +1,19 @@
 //===- StackCopies.cpp - Moving stack objects out of a body ---------------===//
 
-#include "StackCopies.h"
+#include "Slice.h"
 
-#include "kabi/Dialect/KABIDialect.h"
-#include "kabi/Target/PrivateAddresses.h"
-#include "llvm/IR/IRBuilder.h"
+#include "kabi/LLVMIR/PrivateAddresses.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 using namespace kabi;
 
-bool kabi::isOnlyReadAfter(AllocaInst &object, const MemCpyInst &fill) {
+/// Whether all the uses of `object` but `fill` are reads, here or in callees,
+/// that `redirect` can handle.
+static bool isOnlyReadAfter(AllocaInst &object, const MemCpyInst &fill) {
   // Each call gets a clone, so their number is bounded; this ends recursion
   // too.
   unsigned callsLeft = 32;
@@ -32,7 +35,7 @@ bool kabi::isOnlyReadAfter(AllocaInst &object, const MemCpyInst &fill) {
       Function *callee = call ? call->getCalledFunction() : nullptr;
       if (!callee || callee->isDeclaration() ||
           use.getOperandNo() >= callee->arg_size() ||
-          use->getType()->getPointerAddressSpace() != FlatSpace ||
+          use->getType()->getPointerAddressSpace() != AMDGPUAS::FLAT_ADDRESS ||
           call->isPassPointeeByValueArgument(use.getOperandNo()) ||
           !callsLeft--)
         return false;
@@ -43,6 +46,7 @@ bool kabi::isOnlyReadAfter(AllocaInst &object, const MemCpyInst &fill) {
 }
 
 /// Makes the users of `pointer` use `flat`, which may be the same value.
+/// Callees are cloned, as they may have been specialised for the stack.
 static void redirect(Value &pointer, Value &flat) {
   rebaseWrappingSteps(pointer);
   for (Use *use : to_vector(make_pointer_range(pointer.uses()))) {
@@ -72,7 +76,39 @@ static void redirect(Value &pointer, Value &flat) {
   }
 }
 
-void kabi::makeFlat(AllocaInst &object, Value &flat) {
-  redirect(object, flat);
-  object.eraseFromParent();
+SmallVector<Value *> kabi::hoistCopies(IRBuilder<> &slice) {
+  BasicBlock &entry = *slice.GetInsertBlock()->getNextNode();
+  const DataLayout &dataLayout = entry.getDataLayout();
+  SmallVector<MemCpyInst *> fills;
+  for (Instruction &instruction : instructions(entry.getParent()))
+    if (auto *fill = dyn_cast<MemCpyInst>(&instruction);
+        fill && !fill->isVolatile())
+      fills.push_back(fill);
+
+  SmallVector<Value *> copies;
+  for (MemCpyInst *fill : fills) {
+    int64_t to = 0, from = 0;
+    auto *object =
+        dyn_cast<AllocaInst>(stripSteps(fill->getRawDest(), to, dataLayout));
+    auto *argument =
+        dyn_cast<Argument>(stripSteps(fill->getRawSource(), from, dataLayout));
+    auto *length = dyn_cast<ConstantInt>(fill->getLength());
+    uint64_t size = length ? length->getLimitedValue(UINT32_MAX) : 0;
+    if (!object || !argument || !size || to || from < 0 ||
+        object->getParent() != &entry ||
+        object->getAllocationSize(dataLayout) != TypeSize::getFixed(size) ||
+        from + size > getDispatchBytes(*argument) ||
+        !isOnlyReadAfter(*object, *fill))
+      continue;
+    AllocaInst *copy = slice.CreateAlloca(ArrayType::get(slice.getInt8Ty(), size));
+    copy->setAlignment(object->getAlign());
+    slice.CreateMemCpy(
+        copy, {}, slice.CreateConstGEP1_64(slice.getInt8Ty(), argument, from),
+        {}, size);
+    copies.push_back(slice.CreateAddrSpaceCast(copy, slice.getPtrTy()));
+    fill->eraseFromParent();
+    redirect(*object, *copies.back());
+    object->eraseFromParent();
+  }
+  return copies;
 }

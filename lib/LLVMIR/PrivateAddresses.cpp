@@ -1,6 +1,6 @@
 //===- PrivateAddresses.cpp - Keeping 32-bit address sums -----------------===//
 
-#include "kabi/Target/PrivateAddresses.h"
+#include "kabi/LLVMIR/PrivateAddresses.h"
 
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/Analysis/ValueTracking.h"

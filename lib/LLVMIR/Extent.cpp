@@ -1,6 +1,6 @@
 //===- Extent.cpp - Which bytes are read through a pointer ----------------===//
 
-#include "kabi/Target/Extent.h"
+#include "kabi/LLVMIR/Extent.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LazyValueInfo.h"

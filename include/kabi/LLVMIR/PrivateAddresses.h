@@ -5,10 +5,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef KABI_TARGET_PRIVATEADDRESSES_H
-#define KABI_TARGET_PRIVATEADDRESSES_H
+#ifndef KABI_LLVMIR_PRIVATEADDRESSES_H
+#define KABI_LLVMIR_PRIVATEADDRESSES_H
 
 #include "llvm/IR/PassManager.h"
+#include "llvm/IR/Value.h"
 
 namespace kabi {
 
@@ -25,4 +26,4 @@ struct RebaseStackCopies : llvm::PassInfoMixin<RebaseStackCopies> {
 
 } // namespace kabi
 
-#endif // KABI_TARGET_PRIVATEADDRESSES_H
+#endif // KABI_LLVMIR_PRIVATEADDRESSES_H

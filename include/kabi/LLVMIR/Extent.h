@@ -1,7 +1,7 @@
 //===- Extent.h - Which bytes are read through a pointer --------*- C++ -*-===//
 
-#ifndef KABI_TARGET_EXTENT_H
-#define KABI_TARGET_EXTENT_H
+#ifndef KABI_LLVMIR_EXTENT_H
+#define KABI_LLVMIR_EXTENT_H
 
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/Instructions.h"
@@ -36,4 +36,4 @@ private:
 
 } // namespace kabi
 
-#endif // KABI_TARGET_EXTENT_H
+#endif // KABI_LLVMIR_EXTENT_H

@@ -1,0 +1,9 @@
+kabi_add_library(KABILLVMIR
+  Cut.cpp
+  Demands.cpp
+  Extent.cpp
+  Kernels.cpp
+  Loads.cpp
+  PrivateAddresses.cpp
+  Splice.cpp
+  StackCopies.cpp)

@@ -1,0 +1,187 @@
+//===- RaiseSlice.cpp - A kernel's slice as operations --------------------===//
+
+#include "RaiseSlice.h"
+
+#include "SourceSignature.h"
+#include "Units.h"
+#include "kabi/Dialect/Builders.h"
+#include "kabi/LLVMIR/Cut.h"
+#include "kabi/Transforms/Driver.h"
+#include "kabi/Transforms/Patterns.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace mlir;
+using namespace kabi;
+
+static void raiseFlags(const llvm::Instruction &source, Operation *op) {
+  using Flags = LLVM::IntegerOverflowFlags;
+  if (auto flags = dyn_cast<LLVM::IntegerOverflowFlagsInterface>(op))
+    flags.setOverflowFlags(
+        (source.hasNoSignedWrap() ? Flags::nsw : Flags::none) |
+        (source.hasNoUnsignedWrap() ? Flags::nuw : Flags::none));
+  if (auto flag = dyn_cast<LLVM::ExactFlagInterface>(op))
+    flag.setIsExact(source.isExact());
+  if (auto flag = dyn_cast<LLVM::DisjointFlagInterface>(op))
+    flag.setIsDisjoint(cast<llvm::PossiblyDisjointInst>(source).isDisjoint());
+  if (auto flag = dyn_cast<LLVM::NonNegFlagInterface>(op))
+    flag.setNonNeg(source.hasNonNeg());
+}
+
+namespace {
+struct SliceRaiser {
+  Value lookUp(llvm::Value *value);
+  Operation *raise(llvm::Instruction &source);
+
+  OpBuilder builder;
+  Location loc;
+  TypeImporter &types;
+  DenseMap<llvm::Value *, Value> values{};
+};
+} // namespace
+
+Value SliceRaiser::lookUp(llvm::Value *value) {
+  if (!isa<llvm::Constant>(value))
+    return values.at(value);
+  Type type = types.translateType(value->getType());
+  if (auto *integer = dyn_cast<llvm::ConstantInt>(value))
+    return LLVM::ConstantOp::create(builder, loc, type, integer->getValue());
+  return LLVM::ZeroOp::create(builder, loc, type);
+}
+
+Operation *SliceRaiser::raise(llvm::Instruction &source) {
+  auto *call = dyn_cast<llvm::CallInst>(&source);
+  auto operands = llvm::map_to_vector(
+      llvm::drop_end(source.operands(), call != nullptr),
+      [&](llvm::Value *operand) { return lookUp(operand); });
+  if (isa<llvm::MemCpyInst>(source))
+    return LLVM::MemcpyOp::create(builder, loc, operands[0], operands[1],
+                                  operands[2], /*isVolatile=*/false);
+  Type type = types.translateType(source.getType());
+  if (auto *object = dyn_cast<llvm::AllocaInst>(&source))
+    return LLVM::AllocaOp::create(
+        builder, loc, type, types.translateType(object->getAllocatedType()),
+        operands[0], object->getAlign().value());
+  if (auto *load = dyn_cast<llvm::LoadInst>(&source))
+    return LLVM::LoadOp::create(builder, loc, type, operands[0],
+                                load->getAlign().value());
+  if (auto *step = dyn_cast<llvm::GetElementPtrInst>(&source))
+    return LLVM::GEPOp::create(
+        builder, loc, type, types.translateType(step->getSourceElementType()),
+        operands[0], ValueRange(operands).drop_front(),
+        LLVM::GEPNoWrapFlags(step->getNoWrapFlags().getRaw()));
+  if (auto *compare = dyn_cast<llvm::ICmpInst>(&source))
+    return LLVM::ICmpOp::create(
+        builder, loc,
+        *LLVM::symbolizeICmpPredicate(
+            llvm::CmpInst::getPredicateName(compare->getPredicate())),
+        operands[0], operands[1]);
+  if (call && operands.empty())
+    return ImplicitOp::create(
+        builder, loc,
+        *getImplicitOfIntrinsic(call->getCalledFunction()->getName()));
+
+  // The rest have operations of their own names.
+  std::string name =
+      call ? "llvm.intr." + llvm::Intrinsic::getBaseName(call->getIntrinsicID())
+                                .rsplit('.')
+                                .second.str()
+           : "llvm." + std::string(source.getOpcodeName());
+  Operation *op =
+      builder.create(loc, builder.getStringAttr(name), operands, type);
+  raiseFlags(source, op);
+  return op;
+}
+
+/// Adds what the optimiser inferred of pointer arguments to the signature.
+static void addInferredFacts(llvm::Function &slice, BodyOp body) {
+  auto kernel = body->getParentOfType<KernelOp>();
+  Builder builder(kernel);
+  auto signature = llvm::to_vector(kernel.getSignature());
+  for (auto [parameter, operand] :
+       llvm::zip_equal(slice.args(), body.getValues())) {
+    auto read = operand.getDefiningOp<ReadOp>();
+    if (!read || !parameter.getType()->isPointerTy() || !read.hasSourceAttrs())
+      continue;
+    NamedAttrList attrs(read.getSource().getAttrs());
+    for (NamedAttribute fact : importAttributes(parameter, builder))
+      attrs.set(fact.getName(), fact.getValue());
+    signature[read.getIndex()] = read.getSource().withAttrs(attrs);
+  }
+  kernel.setSignatureAttr(builder.getArrayAttr(signature));
+}
+
+static ArrayAttr getReads(const Cut &cut, Builder &builder) {
+  auto clamp = [](const APInt &offset) {
+    return std::clamp<int64_t>(offset.getSExtValue(), INT32_MIN, INT32_MAX - 1);
+  };
+  SmallVector<Attribute> extents;
+  for (auto [index, operand] : llvm::enumerate(cut.operands)) {
+    auto found = cut.reads.find(operand);
+    if (found == cut.reads.end())
+      continue;
+    const llvm::ConstantRange &range = found->second;
+    extents.push_back(
+        range.isEmptySet()
+            ? builder.getAttr<ExtentAttr>(index, 0, 0)
+            : builder.getAttr<ExtentAttr>(index, clamp(range.getSignedMin()),
+                                          clamp(range.getSignedMax()) + 1));
+  }
+  return extents.empty() ? nullptr : builder.getArrayAttr(extents);
+}
+
+static Cut raiseSlice(llvm::Function &kernel, BodyOp body,
+                      TypeImporter &types) {
+  addInferredFacts(kernel, body);
+  Cut cut = cutKernel(kernel);
+  SliceRaiser raiser{OpBuilder(body), body.getLoc(), types};
+  for (auto [parameter, operand] :
+       llvm::zip_equal(kernel.args(), body.getValues()))
+    raiser.values[&parameter] = operand;
+  for (llvm::Instruction &source : llvm::drop_end(kernel.front()))
+    if (Operation *op = raiser.raise(source); op->getNumResults())
+      raiser.values[&source] = op->getResult(0);
+
+  body.getValuesMutable().assign(
+      llvm::map_to_vector(cut.operands, [&](llvm::Value *value) {
+        return raiser.values.at(value);
+      }));
+  body.setReadsAttr(getReads(cut, raiser.builder));
+  llvm::Type *flat = llvm::PointerType::get(kernel.getContext(), FlatSpace);
+  if (llvm::any_of(llvm::instructions(cut.body), [&](llvm::Instruction &each) {
+        return isa<llvm::LoadInst>(each) && each.getType() == flat;
+      }))
+    body.setGlobalRootsAttr(raiser.builder.getDenseI32ArrayAttr({}));
+  kernel.eraseFromParent();
+  return cut;
+}
+
+LogicalResult kabi::raiseSlices(llvm::Module &module, ArrayRef<BodyOp> bodies) {
+  if (bodies.empty())
+    return success();
+  MLIRContext *context = bodies.front()->getContext();
+  TypeImporter types(context);
+  auto functions = llvm::map_to_vector(bodies, [&](BodyOp body) {
+    return raiseSlice(*module.getFunction(body.getFunction()), body, types)
+        .body;
+  });
+
+  // The offsets in the implicit block are those of the input's version.
+  BlockFormat format = getBlockFormat(module);
+  RewritePatternSet patterns(context);
+  populateRaiseImplicitLoadPatterns(patterns, format);
+  FrozenRewritePatternSet frozen(std::move(patterns));
+  UseSummarizer summarizer(module);
+  for (auto [op, function] : llvm::zip_equal(bodies, functions)) {
+    BodyOp body = op;
+    Uses uses = summarizer.summarize(*function);
+    body.setUsesAttr(UsesAttr::get(context, uses));
+    auto kernel = body->getParentOfType<KernelOp>();
+    if (failed(applyPatterns(kernel, frozen)))
+      return failure();
+    kernel.walk([&](ImplicitOp read) { uses |= toUses(read.getField()); });
+    if (failed(checkBlockVersion(kernel, uses, format.codeObjectVersion)))
+      return failure();
+  }
+  return success();
+}
