@@ -15,8 +15,15 @@ kabi_tablegen(KABIEnumsIncGen kabi/Dialect/KABIBase.td
 
 add_dependencies(KABIGeneratedHeaders KABIDialectIncGen KABIEnumsIncGen)
 
-foreach(library Compiler Conversion Launch Target Transforms)
-  kabi_tablegen(KABI${library}IncGen kabi/${library}/Passes.td
-    kabi/${library}/Passes.h.inc "-gen-pass-decls -name KABI${library}")
+foreach(folder Compiler Conversion Target Transforms Transforms/Launch)
+  cmake_path(GET folder FILENAME library)
+  kabi_tablegen(KABI${library}IncGen kabi/${folder}/Passes.td
+    kabi/${folder}/Passes.h.inc "-gen-pass-decls -name KABI${library}")
   add_dependencies(KABIGeneratedHeaders KABI${library}IncGen)
+endforeach()
+
+# These two headers are also known by the names of their libraries.
+foreach(header Inspect/Disassembly/Statistics.h Transforms/Launch/Passes.h)
+  string(REGEX MATCH "/.*" alias ${header})
+  file(CONFIGURE OUTPUT kabi${alias} CONTENT "#include \"kabi/${header}\"\n")
 endforeach()

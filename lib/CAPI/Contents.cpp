@@ -4,7 +4,7 @@
 
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/KABIOps.h"
-#include "kabi/Host/JSON.h"
+#include "kabi/Object/PlanJSON.h"
 #include "llvm/Support/ScopedPrinter.h"
 
 using namespace mlir;

@@ -1,9 +1,9 @@
 //===- Inspect.cpp - Reports on code objects ------------------------------===//
 
 #include "Options.h"
-#include "kabi/Host/Header.h"
-#include "kabi/Host/JSON.h"
 #include "kabi/Inspect/Print.h"
+#include "kabi/Object/PlanHeader.h"
+#include "kabi/Object/PlanJSON.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

@@ -7,4 +7,4 @@ kabi_add_mlir_library(KABICompiler
   Read.cpp
   TargetInterface.cpp
   ToLLVMInterfaces.cpp
-  LINK KABIHost KABITarget)
+  LINK KABILaunch KABITarget)

@@ -3,8 +3,8 @@
 #include "kabi/Compiler/Compiler.h"
 
 #include "kabi/Conversion/Passes.h"
-#include "kabi/Host/Header.h"
-#include "kabi/Host/JSON.h"
+#include "kabi/Object/PlanHeader.h"
+#include "kabi/Object/PlanJSON.h"
 #include "kabi/Target/Emit.h"
 #include "kabi/Target/Guard.h"
 #include "mlir/Pass/PassManager.h"

@@ -3,8 +3,8 @@
 #include "kabi/Compiler/Pipeline.h"
 
 #include "kabi/Conversion/Passes.h"
-#include "kabi/Launch/Passes.h"
 #include "kabi/Target/Passes.h"
+#include "kabi/Transforms/Launch/Passes.h"
 #include "kabi/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
 

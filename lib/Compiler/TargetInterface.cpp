@@ -3,8 +3,8 @@
 #include "TargetInterface.h"
 
 #include "kabi/Compiler/Pipeline.h"
-#include "kabi/Launch/HostValues.h"
-#include "kabi/Launch/Operands.h"
+#include "kabi/Conversion/HostValues.h"
+#include "kabi/Dialect/LaunchOperands.h"
 #include "kabi/Target/Emit.h"
 #include "mlir/Dialect/GPU/IR/CompilationInterfaces.h"
 #include "mlir/IR/IRMapping.h"

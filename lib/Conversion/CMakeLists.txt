@@ -10,6 +10,7 @@ kabi_add_mlir_library(KABIConversion
   GridPatterns.cpp
   GroupReductions.cpp
   GroupUniformity.cpp
+  HostValues.cpp
   IntegerPatterns.cpp
   KernelAliases.cpp
   LanePatterns.cpp
@@ -30,4 +31,4 @@ kabi_add_mlir_library(KABIConversion
   VectorAccessPatterns.cpp
   VectorPatterns.cpp
   Wave.cpp
-  LINK KABILaunch)
+  LINK KABITransforms)

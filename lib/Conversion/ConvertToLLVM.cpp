@@ -2,10 +2,10 @@
 
 #include "Functions.h"
 #include "MachineArguments.h"
-#include "kabi/Analysis/Uses.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/Builders.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Transforms/Analysis/Uses.h"
 #include "kabi/Transforms/Driver.h"
 #include "kabi/Transforms/Patterns.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"

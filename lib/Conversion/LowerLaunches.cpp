@@ -1,10 +1,10 @@
 //===- LowerLaunches.cpp - From source arguments to slots -----------------===//
 
+#include "kabi/Conversion/HostValues.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/Builders.h"
+#include "kabi/Dialect/LaunchOperands.h"
 #include "kabi/Dialect/Signature.h"
-#include "kabi/Launch/HostValues.h"
-#include "kabi/Launch/Operands.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -2,10 +2,10 @@
 
 #include "MachineArguments.h"
 
-#include "kabi/Analysis/PointerUses.h"
 #include "kabi/Dialect/Builders.h"
 #include "kabi/Dialect/TypeLayout.h"
-#include "kabi/Layout/LoadPlan.h"
+#include "kabi/Transforms/Analysis/PointerUses.h"
+#include "kabi/Transforms/Layout/LoadPlan.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;

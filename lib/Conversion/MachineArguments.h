@@ -3,7 +3,7 @@
 #ifndef KABI_LIB_CONVERSION_MACHINEARGUMENTS_H
 #define KABI_LIB_CONVERSION_MACHINEARGUMENTS_H
 
-#include "kabi/Layout/SlotMap.h"
+#include "kabi/Transforms/Layout/SlotMap.h"
 
 #include <map>
 

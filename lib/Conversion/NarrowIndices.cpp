@@ -6,11 +6,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "RaiseLaunches.h"
+#include "kabi/Conversion/HostValues.h"
 #include "kabi/Conversion/Passes.h"
+#include "kabi/Dialect/LaunchOperands.h"
 #include "kabi/Dialect/Signature.h"
 #include "kabi/Dialect/TypeLayout.h"
-#include "kabi/Launch/HostValues.h"
-#include "kabi/Launch/Operands.h"
 
 using namespace mlir;
 using namespace kabi;

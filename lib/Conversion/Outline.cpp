@@ -6,10 +6,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Functions.h"
-#include "kabi/Analysis/Accesses.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/Signature.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Transforms/Analysis/Accesses.h"
 #include "kabi/Transforms/Driver.h"
 #include "kabi/Transforms/Patterns.h"
 #include "mlir/IR/Threading.h"
@@ -27,8 +27,9 @@ static void readThroughSpan(ReadOp read) {
   OpBuilder builder(read);
   uint32_t begin = read.getOffset();
   Value span = SpanOp::create(
-      builder, read.getLoc(), builder.getType<LLVM::LLVMPointerType>(ConstantSpace),
-      read.getIndex(), begin, begin + getTypeLayout(read.getType()).size);
+      builder, read.getLoc(),
+      builder.getType<LLVM::LLVMPointerType>(ConstantSpace), read.getIndex(),
+      begin, begin + getTypeLayout(read.getType()).size);
   read->replaceAllUsesWith(LLVM::LoadOp::create(
       builder, read.getLoc(), read.getType(), span,
       llvm::MinAlign(read.getSource().getByteAlignment(), begin)));
@@ -98,11 +99,13 @@ static LLVM::LLVMFuncOp outlineBody(KernelOp kernel) {
     }
   }
 
-  LLVM::LLVMFuncOp function = moveToFunction(kernel, kernel.getSymName(), attrs);
+  LLVM::LLVMFuncOp function =
+      moveToFunction(kernel, kernel.getSymName(), attrs);
   kernel->setLoc(getPlainLoc(kernel.getLoc()));
   kernel.getBody().push_back(reads.release());
   auto builder = OpBuilder::atBlockEnd(&kernel.front());
-  BodyOp::create(builder, kernel.getLoc(), kernel.getSymName(), "none", operands);
+  BodyOp::create(builder, kernel.getLoc(), kernel.getSymName(), "none",
+                 operands);
   ReturnOp::create(builder, kernel.getLoc());
   return function;
 }
@@ -126,7 +129,8 @@ OwningOpRef<gpu::GPUModuleOp> kabi::outlineBodies(gpu::GPUModuleOp module) {
       op = outlineBody(kernel);
     return failure(result.wasInterrupted());
   };
-  LogicalResult result = failableParallelForEach(module.getContext(), ops, lower);
+  LogicalResult result =
+      failableParallelForEach(module.getContext(), ops, lower);
 
   OwningOpRef<gpu::GPUModuleOp> bodies = module.cloneWithoutRegions();
   Block &block = bodies->getBodyRegion().emplaceBlock();

@@ -2,11 +2,11 @@
 
 #include "RaiseLaunches.h"
 
+#include "kabi/Conversion/HostValues.h"
 #include "kabi/Conversion/Passes.h"
+#include "kabi/Dialect/LaunchOperands.h"
 #include "kabi/Dialect/Signature.h"
 #include "kabi/Dialect/TypeLayout.h"
-#include "kabi/Launch/HostValues.h"
-#include "kabi/Launch/Operands.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"

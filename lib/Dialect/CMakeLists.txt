@@ -6,6 +6,7 @@ kabi_add_mlir_library(KABIDialect
   KABIAttrs.cpp
   KABIDialect.cpp
   KABIOps.cpp
+  LaunchOperands.cpp
   OpVerifiers.cpp
   Signature.cpp
   TypeLayout.cpp

@@ -1,3 +1,11 @@
 kabi_add_library(KABIInspect
-  Diff.cpp Figures.cpp Html.cpp Json.cpp Layout.cpp Names.cpp Report.cpp Text.cpp
-  LINK KABIDisassembly KABIHost KABIObject)
+  ByteMap.cpp
+  Diff.cpp
+  Figures.cpp
+  Html.cpp
+  Json.cpp
+  Names.cpp
+  Report.cpp
+  Text.cpp
+  LINK KABIDisassembly)
+add_subdirectory(Disassembly)

@@ -2,7 +2,7 @@
 
 #include "Figures.h"
 
-#include "Layout.h"
+#include "ByteMap.h"
 #include "Names.h"
 
 using namespace llvm;

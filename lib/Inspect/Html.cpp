@@ -6,9 +6,9 @@
 
 #include "kabi/Inspect/Print.h"
 
+#include "ByteMap.h"
 #include "Diff.h"
 #include "HtmlAssets.h"
-#include "Layout.h"
 #include "Names.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -3,7 +3,7 @@
 #include "kabi/Inspect/Print.h"
 
 #include "Figures.h"
-#include "kabi/Host/JSON.h"
+#include "kabi/Object/PlanJSON.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;

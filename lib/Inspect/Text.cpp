@@ -2,8 +2,8 @@
 
 #include "kabi/Inspect/Print.h"
 
+#include "ByteMap.h"
 #include "Diff.h"
-#include "Layout.h"
 #include "Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"

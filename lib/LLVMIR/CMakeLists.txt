@@ -4,6 +4,8 @@ kabi_add_library(KABILLVMIR
   Extent.cpp
   Kernels.cpp
   Loads.cpp
+  ModuleSplit.cpp
+  Partition.cpp
   PrivateAddresses.cpp
   Splice.cpp
   StackCopies.cpp)

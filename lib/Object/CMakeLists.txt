@@ -1,3 +1,9 @@
 kabi_add_library(KABIObject
-  Bundle.cpp CodeObject.cpp Metadata.cpp ObjectPlan.cpp
+  Bundle.cpp
+  CodeObject.cpp
+  CText.cpp
+  Metadata.cpp
+  ObjectPlan.cpp
+  PlanHeader.cpp
+  PlanJSON.cpp
   LINK KABIRuntime)

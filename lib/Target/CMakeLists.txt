@@ -14,12 +14,10 @@ kabi_add_mlir_library(KABITarget
   Modules.cpp
   Notes.cpp
   OptimizeBodies.cpp
-  Partition.cpp
   RaiseSlice.cpp
   Retarget.cpp
   Serialize.cpp
   SourceSignature.cpp
-  Split.cpp
   Translate.cpp
   Units.cpp
   Workarounds.cpp

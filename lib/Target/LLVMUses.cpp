@@ -2,9 +2,9 @@
 
 #include "kabi/Target/LLVMUses.h"
 
-#include "kabi/Analysis/Uses.h"
-#include "kabi/Target/Backend.h"
 #include "kabi/LLVMIR/Extent.h"
+#include "kabi/Target/Backend.h"
+#include "kabi/Transforms/Analysis/Uses.h"
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

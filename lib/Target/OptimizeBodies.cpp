@@ -1,9 +1,9 @@
 //===- OptimizeBodies.cpp - The one optimiser of every input --------------===//
 
 #include "RaiseSlice.h"
-#include "Split.h"
 #include "Units.h"
 #include "kabi/Conversion/Passes.h"
+#include "kabi/LLVMIR/ModuleSplit.h"
 #include "kabi/Target/DeviceLibs.h"
 #include "kabi/Target/Emit.h"
 #include "kabi/Target/Passes.h"

@@ -2,12 +2,12 @@
 
 #include "Units.h"
 #include "Workarounds.h"
-#include "kabi/Analysis/Uses.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/LLVMIR/Cut.h"
 #include "kabi/LLVMIR/Splice.h"
 #include "kabi/Target/DeviceLibs.h"
+#include "kabi/Transforms/Analysis/Uses.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Linker/Linker.h"

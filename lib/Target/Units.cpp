@@ -2,7 +2,7 @@
 
 #include "Units.h"
 
-#include "kabi/Target/Partition.h"
+#include "kabi/LLVMIR/Partition.h"
 #include "mlir/IR/Threading.h"
 
 using namespace mlir;

@@ -1,9 +1,9 @@
 //===- AssignLayout.cpp - The layout pass ---------------------------------===//
 
-#include "kabi/Analysis/Accesses.h"
-#include "kabi/Layout/Layout.h"
-#include "kabi/Layout/SlotMap.h"
+#include "kabi/Transforms/Analysis/Accesses.h"
 #include "kabi/Transforms/Driver.h"
+#include "kabi/Transforms/Layout/Layout.h"
+#include "kabi/Transforms/Layout/SlotMap.h"
 #include "kabi/Transforms/Passes.h"
 #include "kabi/Transforms/Patterns.h"
 #include "mlir/IR/Threading.h"

@@ -10,4 +10,13 @@ kabi_add_mlir_library(KABITransforms
   SplitArguments.cpp
   SplitReads.cpp
   StackCopy.cpp
-  LINK KABILayout)
+  Analysis/Accesses.cpp
+  Analysis/PointerUses.cpp
+  Analysis/Uses.cpp
+  Layout/Arrange.cpp
+  Layout/Layout.cpp
+  Layout/LoadPlan.cpp
+  Layout/Pieces.cpp
+  Layout/SlotMap.cpp
+  LINK KABIDialect)
+add_subdirectory(Launch)

@@ -1,8 +1,8 @@
 //===- ImplicitPatterns.cpp - Raising and placing implicit reads ----------===//
 
-#include "kabi/Analysis/PointerUses.h"
 #include "kabi/Dialect/Builders.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Transforms/Analysis/PointerUses.h"
 #include "kabi/Transforms/Patterns.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/IR/Matchers.h"
@@ -205,8 +205,7 @@ struct RaiseLoad : OpRewritePattern<LLVM::LoadOp> {
         llvm::errorToBool(tryGetTypeLayout(type).takeError()))
       return failure();
     auto pieces = getImplicitPieces(pointer.getField(), offset,
-                                    getTypeLayout(type).getStoreSize(),
-                                    format);
+                                    getTypeLayout(type).getStoreSize(), format);
     if (pieces.empty())
       return rewriter.notifyMatchFailure(load, "reads bytes with no name");
     rewriter.replaceOp(
@@ -285,7 +284,7 @@ static LogicalResult raiseIntrinsic(Operation *call, StringRef name,
 }
 
 void kabi::populatePlaceImplicitPatterns(RewritePatternSet &patterns,
-                                            gpu::GPUModuleOp module) {
+                                         gpu::GPUModuleOp module) {
   CallerFacts callers;
   for (auto kernel : module.getOps<KernelOp>()) {
     callers.haveUniformGroups &= kernel.hasUniformGroups();
@@ -295,7 +294,8 @@ void kabi::populatePlaceImplicitPatterns(RewritePatternSet &patterns,
       patterns.getContext(), Settings{getTarget(module), callers});
 }
 
-void kabi::populateRaiseImplicitLoadPatterns(RewritePatternSet &patterns, BlockFormat format) {
+void kabi::populateRaiseImplicitLoadPatterns(RewritePatternSet &patterns,
+                                             BlockFormat format) {
   patterns.add<RaiseLoad>(patterns.getContext(), format);
   patterns.add(+[](LLVM::CallIntrinsicOp call, PatternRewriter &rewriter) {
     return raiseIntrinsic(call, call.getIntrin(), rewriter);

@@ -1,7 +1,7 @@
 //===- PromotePointers.cpp - From flat to global pointers -----------------===//
 
-#include "kabi/Analysis/PointerUses.h"
 #include "kabi/Dialect/Builders.h"
+#include "kabi/Transforms/Analysis/PointerUses.h"
 #include "kabi/Transforms/Driver.h"
 #include "kabi/Transforms/Passes.h"
 #include "kabi/Transforms/Patterns.h"
@@ -136,7 +136,8 @@ static void explainFlatLoads(KernelOp kernel, StringRef why) {
     auto load = dyn_cast<LLVM::LoadOp>(op);
     if (load && isFlatPointer(load.getType()))
       remarkDeclined(op, "promote", "the loaded pointer stays flat: " + why);
-    if (auto body = dyn_cast<BodyOp>(op); body && body.getGlobalRoots() && body.getGlobalRoots()->empty())
+    if (auto body = dyn_cast<BodyOp>(op);
+        body && body.getGlobalRoots() && body.getGlobalRoots()->empty())
       remarkDeclined(op, "promote", "loaded pointers stay flat: " + why);
   });
 }

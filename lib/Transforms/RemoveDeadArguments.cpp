@@ -1,7 +1,7 @@
 //===- RemoveDeadArguments.cpp - Dropping reads that are unused -----------===//
 
-#include "kabi/Analysis/Accesses.h"
-#include "kabi/Analysis/PointerUses.h"
+#include "kabi/Transforms/Analysis/Accesses.h"
+#include "kabi/Transforms/Analysis/PointerUses.h"
 #include "kabi/Transforms/Driver.h"
 #include "kabi/Transforms/Passes.h"
 #include "kabi/Transforms/Patterns.h"

@@ -1,7 +1,7 @@
 //===- SplitArguments.cpp - The splitting pass ----------------------------===//
 
 #include "StackCopy.h"
-#include "kabi/Analysis/PointerUses.h"
+#include "kabi/Transforms/Analysis/PointerUses.h"
 #include "kabi/Transforms/Driver.h"
 #include "kabi/Transforms/Passes.h"
 #include "kabi/Transforms/Patterns.h"

@@ -1,8 +1,8 @@
 //===- SplitReads.cpp - From loads and extractions to reads ---------------===//
 
-#include "kabi/Analysis/PointerUses.h"
 #include "kabi/Dialect/Builders.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Transforms/Analysis/PointerUses.h"
 #include "kabi/Transforms/Patterns.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
@@ -60,8 +60,9 @@ static LogicalResult splitVector(LLVM::ExtractElementOp extract,
   return success();
 }
 
-/// Returns the bits that the masks and truncations of `value` let through, if it
-/// has no other user. `kabi-optimize-bodies` adds a mask where LLVM finds one.
+/// Returns the bits that the masks and truncations of `value` let through, if
+/// it has no other user. `kabi-optimize-bodies` adds a mask where LLVM finds
+/// one.
 static APInt getMaskedBits(Value value) {
   unsigned width = value.getType().getIntOrFloatBitWidth();
   APInt bits(width, 0), mask;
@@ -94,10 +95,10 @@ static LogicalResult narrowInteger(ReadOp read, PatternRewriter &rewriter) {
 
   // The bits that a truncation drops are about to change.
   for (Operation *user : read->getUsers())
-  if (auto trunc = dyn_cast<LLVM::TruncOp>(user))
-    rewriter.modifyOpInPlace(trunc, [&] {
-      trunc.setOverflowFlags(LLVM::IntegerOverflowFlags::none);
-    });
+    if (auto trunc = dyn_cast<LLVM::TruncOp>(user))
+      rewriter.modifyOpInPlace(trunc, [&] {
+        trunc.setOverflowFlags(LLVM::IntegerOverflowFlags::none);
+      });
   Location loc = read.getLoc();
   unsigned shift = llvm::alignDown(low, width);
   Value part = ReadOp::create(rewriter, loc, rewriter.getIntegerType(width),

@@ -2,9 +2,9 @@
 
 #include "StackCopy.h"
 
-#include "kabi/Analysis/PointerUses.h"
 #include "kabi/Dialect/Builders.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Transforms/Analysis/PointerUses.h"
 #include "kabi/Transforms/Patterns.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
@@ -94,7 +94,8 @@ static std::string findObstacle(StackCopy &copy, ArrayRef<OpOperand *> uses,
   for (Value pointer : getDerivedPointers(copy.alloca))
     if (auto step = pointer.getDefiningOp<LLVM::GEPOp>();
         step && getAddressSpace(step) != FlatSpace &&
-        !bitEnumContainsAll(step.getNoWrapFlags(), LLVM::GEPNoWrapFlags::inbounds) &&
+        !bitEnumContainsAll(step.getNoWrapFlags(),
+                            LLVM::GEPNoWrapFlags::inbounds) &&
         !llvm::isInt<24>(getConstantStep(step).value_or(INT32_MAX)))
       return blame(step, "may wrap around");
   for (OpOperand *use : uses)

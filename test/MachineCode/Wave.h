@@ -6,7 +6,7 @@
 #include "Assembly.h"
 #include "Interpreter.h"
 #include "Operations.h"
-#include "kabi/Disassembly/Disassembler.h"
+#include "kabi/Inspect/Disassembly/Disassembler.h"
 #include "llvm/ADT/DenseMap.h"
 
 namespace kabi::machine_code {

@@ -3,7 +3,7 @@ find_package(benchmark REQUIRED)
 kabi_add_library(KABIPackLayouts NO_LLVM PackLayouts.cpp LINK KABIRuntime)
 
 add_executable(kabi-write-pack-header WritePackHeader.cpp)
-target_link_libraries(kabi-write-pack-header PRIVATE KABIHost KABIPackLayouts KABISharedLLVM)
+target_link_libraries(kabi-write-pack-header PRIVATE KABIObject KABIPackLayouts KABISharedLLVM)
 set_target_properties(kabi-write-pack-header PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_custom_command(OUTPUT PackKernels.inc

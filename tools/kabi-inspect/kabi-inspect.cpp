@@ -1,8 +1,8 @@
 //===- kabi-inspect.cpp - Show the kernel arguments of a binary -----------===//
 
-#include "kabi/Host/Header.h"
-#include "kabi/Host/JSON.h"
 #include "kabi/Inspect/Print.h"
+#include "kabi/Object/PlanHeader.h"
+#include "kabi/Object/PlanJSON.h"
 #include "kabi/Support/Output.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -8,8 +8,8 @@
 #define KABI_COMPILER_COMPILER_H
 
 #include "kabi/Compiler/Pipeline.h"
+#include "kabi/LLVMIR/Partition.h"
 #include "kabi/Support/Nesting.h"
-#include "kabi/Target/Partition.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Support/Timing.h"
 #include "llvm/Support/MemoryBufferRef.h"

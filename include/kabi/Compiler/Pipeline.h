@@ -5,7 +5,7 @@
 
 #include "kabi/Compiler/Given.h"
 #include "kabi/Dialect/KABIOps.h"
-#include "kabi/Target/Partition.h"
+#include "kabi/LLVMIR/Partition.h"
 #include "mlir/Pass/Pass.h"
 
 #include <variant>

@@ -3,7 +3,7 @@
 #ifndef KABI_INSPECT_REPORT_H
 #define KABI_INSPECT_REPORT_H
 
-#include "kabi/Disassembly/Statistics.h"
+#include "kabi/Inspect/Disassembly/Statistics.h"
 #include "kabi/Object/Bundle.h"
 #include "kabi/Object/CodeObject.h"
 

@@ -9,8 +9,8 @@
 #define KABI_TARGET_EMIT_H
 
 #include "kabi/Dialect/KABIOps.h"
+#include "kabi/LLVMIR/Partition.h"
 #include "kabi/Runtime/Plan.h"
-#include "kabi/Target/Partition.h"
 
 namespace kabi {
 

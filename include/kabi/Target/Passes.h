@@ -4,7 +4,7 @@
 #define KABI_TARGET_PASSES_H
 
 #include "kabi/Dialect/KABIOps.h"
-#include "kabi/Target/Partition.h"
+#include "kabi/LLVMIR/Partition.h"
 #include "mlir/Pass/Pass.h"
 
 namespace kabi {

@@ -7,7 +7,7 @@
 #ifndef KABI_TRANSFORMS_PATTERNS_H
 #define KABI_TRANSFORMS_PATTERNS_H
 
-#include "kabi/Analysis/Uses.h"
+#include "kabi/Transforms/Analysis/Uses.h"
 
 namespace kabi {
 

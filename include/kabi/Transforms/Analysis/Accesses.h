@@ -1,0 +1,32 @@
+//===- Accesses.h - The bytes that a kernel reads ---------------*- C++ -*-===//
+
+#ifndef KABI_TRANSFORMS_ANALYSIS_ACCESSES_H
+#define KABI_TRANSFORMS_ANALYSIS_ACCESSES_H
+
+#include "kabi/Dialect/KABIOps.h"
+
+namespace kabi {
+
+/// What a `kabi.read`, `kabi.span`, `kabi.extended` or `kabi.implicit` takes
+/// from the kernarg segment.
+struct Access {
+  mlir::Operation *op = nullptr;
+  /// If set, the hidden field; otherwise bytes of `argument`.
+  std::optional<Implicit> field;
+  unsigned argument = 0;
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  std::optional<Extension> extension;
+
+  bool isSpan() const { return llvm::isa<SpanOp>(op); }
+};
+
+std::optional<Access> getAccess(mlir::Operation *op);
+
+/// Returns the accesses that matter to a kernel's effects, in the order in
+/// which those effects need them.
+llvm::SmallVector<Access> getAccessesByNeed(KernelOp kernel);
+
+} // namespace kabi
+
+#endif // KABI_TRANSFORMS_ANALYSIS_ACCESSES_H

@@ -1,0 +1,52 @@
+//===- PointerUses.h - What is done with a pointer --------------*- C++ -*-===//
+
+#ifndef KABI_TRANSFORMS_ANALYSIS_POINTERUSES_H
+#define KABI_TRANSFORMS_ANALYSIS_POINTERUSES_H
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/IR/ConstantRange.h"
+
+namespace kabi {
+
+/// What code may do with a pointer, and with the pointers made from it.
+struct PointerUses {
+  /// An operation that may write through it.
+  mlir::Operation *writer = nullptr;
+  /// An operation that may keep it, or that depends on its address.
+  mlir::Operation *escape = nullptr;
+  /// The offsets from the pointer that may be accessed.
+  llvm::ConstantRange extent = llvm::ConstantRange::getEmpty(64);
+};
+
+/// Follows the given uses of one pointer through address arithmetic, branches
+/// and calls. A run-time index is bounded only by what a `kabi.body` says.
+PointerUses analyzePointerUses(llvm::ArrayRef<mlir::OpOperand *> uses,
+                               const mlir::SymbolTable &symbols);
+PointerUses analyzePointerUses(mlir::Value pointer,
+                               const mlir::SymbolTable &symbols);
+
+/// Returns the part of the bytes from `begin` to `end` that a pointer to byte
+/// `position` needs, if `extent` is accessed through it. The pointer itself
+/// stays within that part, which keeps `inbounds` true.
+std::pair<uint32_t, uint32_t> clampExtent(const llvm::ConstantRange &extent,
+                                          int64_t position, uint32_t begin,
+                                          uint32_t end);
+
+/// If `op` only casts a pointer or adds a constant to it, returns that
+/// constant.
+std::optional<int64_t> getConstantStep(mlir::Operation *op);
+
+/// Returns the pointer that constant steps lead to `pointer` from, and their
+/// sum.
+std::pair<mlir::Value, int64_t> stripConstantSteps(mlir::Value pointer);
+
+/// Returns the address space of a pointer or of a vector of pointers.
+unsigned getAddressSpace(mlir::Value pointer);
+
+/// Returns the function that `call` names, or null.
+mlir::FunctionOpInterface resolveCallee(mlir::CallOpInterface call,
+                                        const mlir::SymbolTable &symbols);
+
+} // namespace kabi
+
+#endif // KABI_TRANSFORMS_ANALYSIS_POINTERUSES_H

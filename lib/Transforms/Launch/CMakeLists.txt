@@ -1,0 +1,4 @@
+kabi_add_mlir_library(KABILaunch
+  Agreement.cpp
+  FoldArguments.cpp
+  LINK KABITransforms)

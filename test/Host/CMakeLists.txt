@@ -1,3 +1,0 @@
-kabi_add_unit_test(kabi-host-tests HostTest.cpp LINK KABIHost KABITestPlans KABISharedLLVM)
-kabi_add_test_program(kabi-write-header-test WriteHeaderTest.cpp
-  LINK KABIHost KABITestPlans KABISharedLLVM)

@@ -1,1 +1,0 @@
-kabi_add_unit_test(LayoutTest LoadPlanTest.cpp LINK KABILayout KABISharedLLVM)

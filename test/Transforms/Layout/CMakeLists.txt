@@ -1,0 +1,1 @@
+kabi_add_unit_test(LayoutTest LoadPlanTest.cpp LINK KABITransforms KABISharedLLVM)

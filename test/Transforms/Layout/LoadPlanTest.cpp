@@ -1,0 +1,67 @@
+//===- LoadPlanTest.cpp - Loads cover what is needed, and no more ---------===//
+
+#include "kabi/Transforms/Layout/LoadPlan.h"
+#include "kabi/Transforms/Layout/Arrange.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <gtest/gtest.h>
+#include <random>
+
+using namespace kabi;
+
+using Loads = std::vector<std::pair<uint32_t, uint32_t>>;
+
+static Loads plan(llvm::ArrayRef<uint32_t> dwords, uint32_t segmentDwords) {
+  Loads loads;
+  for (SegmentLoad load : planLoads(dwords, segmentDwords).loads)
+    loads.emplace_back(load.firstDword, load.numDwords);
+  return loads;
+}
+
+TEST(LoadPlan, BridgesSmallGapsOnly) {
+  EXPECT_EQ(plan({0, 3}, 64), (Loads{{0, 4}}));
+  EXPECT_EQ(plan({0, 40}, 64), (Loads{{0, 1}, {40, 1}}));
+}
+
+TEST(LoadPlan, StepsBackRatherThanOverrun) {
+  EXPECT_EQ(plan({14, 15, 16}, 17), (Loads{{13, 4}}));
+  EXPECT_EQ(plan({0, 1, 2}, 3).size(), 2u);
+}
+
+TEST(Arrange, ItemsAreAlignedApartAndCovered) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 2000; ++round) {
+    SCOPED_TRACE(round);
+    llvm::SmallVector<Item> items(random() % 12);
+    uint64_t stockEnd = 0;
+    for (Item &item : items) {
+      item.align = 1 << random() % 6;
+      item.size = random() % 40;
+      if (item.size && random() % 3)
+        item.needs = {{item.size / 2, 1, unsigned(random() % 20)}};
+      stockEnd = llvm::alignTo(stockEnd, item.align) + item.size;
+    }
+    uint64_t limit = llvm::alignTo(stockEnd, 4);
+    arrange(items, random() % 15, limit);
+
+    ASSERT_LE(getEnd(items), limit);
+    std::vector<bool> taken(limit);
+    for (const Item &item : items) {
+      ASSERT_EQ(item.offset % item.align, 0u);
+      for (uint64_t byte = item.offset; byte < item.offset + item.size;
+           ++byte) {
+        ASSERT_FALSE(taken[byte]);
+        taken[byte] = true;
+      }
+    }
+    auto dwords = getNeededDwords(items);
+    for (auto [first, count] : plan(dwords, limit / 4)) {
+      ASSERT_LE(first + count, limit / 4);
+      llvm::erase_if(dwords, [first = first, count = count](uint32_t dword) {
+        return dword - first < count;
+      });
+    }
+    ASSERT_TRUE(dwords.empty());
+  }
+}
