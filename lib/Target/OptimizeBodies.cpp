@@ -56,6 +56,8 @@ private:
   const ProgressCallback &progress;
   llvm::StringMap<BodyOp> bodies;
   llvm::StringMap<LocationAttr> places;
+  /// Only for bodies in the LLVM dialect.
+  SmallVector<Unit> units;
   SmallVector<Result, 0> results;
 };
 } // namespace
@@ -121,7 +123,8 @@ LogicalResult Optimizer::forEachResult(
     function_ref<LogicalResult(llvm::LLVMContext &, size_t)> work) {
   return forEachUnit(module.getContext(), results.size(), "optimising",
                      progress, [&](size_t i) {
-                       return withLLVMContext(loc,
+                       return withLLVMContext(units.empty() ? loc
+                                                            : units[i].getLoc(),
                                               [&](llvm::LLVMContext &context) {
                                                 return work(context, i);
                                               });
@@ -151,7 +154,6 @@ LogicalResult Optimizer::store() {
 }
 
 LogicalResult Optimizer::runOnDialect(gpu::GPUModuleOp functions) {
-  SmallVector<Unit> units;
   if (failed(linkLibraries(functions)) ||
       failed(collectUnits(functions, units)))
     return failure();

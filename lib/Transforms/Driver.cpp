@@ -38,6 +38,9 @@ LogicalResult kabi::applyToFunctions(gpu::GPUModuleOp module,
       module.getContext(),
       llvm::to_vector(module.getOps<FunctionOpInterface>()),
       [&](FunctionOpInterface function) {
+        // A lowered kernel reads its layout, and no longer the stock one.
+        if (function->hasAttr(KABIDialect::AbiAttrHelper::getNameStr()))
+          return success();
         return applyPatterns(function, patterns);
       });
 }
