@@ -1,34 +1,34 @@
 kabi_add_mlir_library(KABIConversion
-  ChipSupport.cpp
-  ComplexPatterns.cpp
-  ControlPatterns.cpp
-  ConvertBodies.cpp
   ConvertToLLVM.cpp
-  Emitter.cpp
-  FloatCastPatterns.cpp
   Functions.cpp
-  GridPatterns.cpp
-  GroupReductions.cpp
-  GroupUniformity.cpp
   HostValues.cpp
-  IntegerPatterns.cpp
   KernelAliases.cpp
-  LanePatterns.cpp
   LaunchTypes.cpp
   LowerLaunches.cpp
   MachineArguments.cpp
-  MathPatterns.cpp
-  MemRefPatterns.cpp
   NarrowIndices.cpp
   Outline.cpp
-  PrintPatterns.cpp
-  PromotionPatterns.cpp
   Raise.cpp
   RaiseLaunches.cpp
-  Refusals.cpp
-  SoftFloat.cpp
-  UpstreamPatterns.cpp
-  VectorAccessPatterns.cpp
-  VectorPatterns.cpp
-  Wave.cpp
+  Bodies/ChipSupport.cpp
+  Bodies/ComplexPatterns.cpp
+  Bodies/ControlPatterns.cpp
+  Bodies/ConvertBodies.cpp
+  Bodies/Emitter.cpp
+  Bodies/FloatCastPatterns.cpp
+  Bodies/GridPatterns.cpp
+  Bodies/GroupReductions.cpp
+  Bodies/GroupUniformity.cpp
+  Bodies/IntegerPatterns.cpp
+  Bodies/LanePatterns.cpp
+  Bodies/MathPatterns.cpp
+  Bodies/MemRefPatterns.cpp
+  Bodies/PrintPatterns.cpp
+  Bodies/PromotionPatterns.cpp
+  Bodies/Refusals.cpp
+  Bodies/SoftFloat.cpp
+  Bodies/UpstreamPatterns.cpp
+  Bodies/VectorAccessPatterns.cpp
+  Bodies/VectorPatterns.cpp
+  Bodies/Wave.cpp
   LINK KABITransforms)

@@ -1,8 +1,9 @@
 kabi_add_mlir_library(KABIRun
   Call.cpp
-  Definitions.cpp
   Program.cpp
-  SpellOut.cpp
-  Untouched.cpp
-  Upstream.cpp
-  LINK KABICompiler KABIExecution)
+  Reference/Definitions.cpp
+  Reference/SpellOut.cpp
+  Reference/Untouched.cpp
+  Reference/Upstream.cpp
+  LINK KABICompiler KABISimulator)
+add_subdirectory(Simulator)

@@ -2,7 +2,7 @@
 
 #include "kabi/Run/Program.h"
 
-#include "Untouched.h"
+#include "Reference/Untouched.h"
 #include "kabi/Target/Backend.h"
 #include "llvm/ADT/StringExtras.h"
 

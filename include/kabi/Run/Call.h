@@ -4,7 +4,7 @@
 #define KABI_RUN_CALL_H
 
 #include "kabi-c/Runtime.h"
-#include "kabi/Execution/Reference.h"
+#include "kabi/Run/Simulator/Reference.h"
 
 namespace kabi::run {
 

@@ -1,0 +1,21 @@
+kabi_add_library(KABISimulator
+  AddressMap.cpp
+  ConvergenceOrder.cpp
+  DeviceMemory.cpp
+  Dispatch.cpp
+  Fiber.cpp
+  Hooks.cpp
+  HostCode.cpp
+  Kernel.cpp
+  LaneHooks.cpp
+  Reference.cpp
+  Signature.cpp
+  TranslateCalls.cpp
+  TranslateFloats.cpp
+  TranslateLanes.cpp
+  TranslateMemory.cpp
+  TranslateNarrowFloats.cpp
+  TranslateOperators.cpp
+  TranslateValues.cpp
+  Translator.cpp
+  )
