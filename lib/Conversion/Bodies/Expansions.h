@@ -59,6 +59,8 @@ void populateVectorComputePatterns(mlir::RewritePatternSet &patterns);
 void populateComplexLibraryPatterns(mlir::RewritePatternSet &patterns,
                                     const mlir::LLVMTypeConverter &converter);
 void populateControlConversionPatterns(mlir::RewritePatternSet &patterns);
+void populateMemRefConversionPatterns(mlir::RewritePatternSet &patterns,
+                                      const mlir::LLVMTypeConverter &converter);
 
 } // namespace kabi
 

@@ -3,6 +3,7 @@
 #include "Emitter.h"
 #include "Expansions.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -144,4 +145,44 @@ void kabi::populateMemRefPatterns(RewritePatternSet &patterns) {
   patterns.add(expandStridedCopy).add(inlineAllocaScope);
   patterns.add(expandAtomicUpdate).add(widenAtomicLoop);
   patterns.add(expandDynamicShape, /*benefit=*/2);
+}
+
+namespace {
+/// Upstream promises LLVM that no element lies before the first, which a
+/// negative stride breaks.
+template <typename OpT>
+struct ConvertBackwardAccess : ConvertOpToLLVMPattern<OpT> {
+  explicit ConvertBackwardAccess(const LLVMTypeConverter &converter)
+      : ConvertOpToLLVMPattern<OpT>(converter, /*benefit=*/2) {}
+
+  LogicalResult
+  matchAndRewrite(OpT op, typename OpT::Adaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    MemRefType type = op.getMemRefType();
+    // An unknown stride is negative too.
+    if (type.getLayout().isIdentity() || !type.isStrided() ||
+        llvm::none_of(type.getStridesAndOffset().first,
+                      [](int64_t stride) { return stride < 0; }))
+      return rewriter.notifyMatchFailure(op, "runs forward");
+    Value address = this->getStridedElementPtr(
+        rewriter, op.getLoc(), type, adaptor.getMemref(), adaptor.getIndices(),
+        LLVM::GEPNoWrapFlags::inbounds);
+    unsigned alignment = op.getAlignment().value_or(0);
+    if constexpr (std::is_same_v<OpT, memref::LoadOp>)
+      rewriter.replaceOpWithNewOp<LLVM::LoadOp>(
+          op, this->getTypeConverter()->convertType(op.getType()), address,
+          alignment, /*isVolatile=*/false, op.getNontemporal());
+    else
+      rewriter.replaceOpWithNewOp<LLVM::StoreOp>(
+          op, adaptor.getValue(), address, alignment, /*isVolatile=*/false,
+          op.getNontemporal());
+    return success();
+  }
+};
+} // namespace
+
+void kabi::populateMemRefConversionPatterns(
+    RewritePatternSet &patterns, const LLVMTypeConverter &converter) {
+  patterns.add<ConvertBackwardAccess<memref::LoadOp>,
+               ConvertBackwardAccess<memref::StoreOp>>(converter);
 }

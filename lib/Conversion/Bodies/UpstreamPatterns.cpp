@@ -134,6 +134,7 @@ void kabi::populateToLLVMPatterns(RewritePatternSet &patterns,
   populateAffineToStdConversionPatterns(patterns);
   populateSCFToControlFlowConversionPatterns(patterns);
   populateControlConversionPatterns(patterns);
+  populateMemRefConversionPatterns(patterns, converter);
 
   arith::populateArithToLLVMConversionPatterns(converter, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
