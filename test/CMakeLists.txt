@@ -6,6 +6,7 @@ add_test(NAME lit COMMAND ${KABI_LIT} -sv --show-unsupported ${CMAKE_CURRENT_BIN
 set_tests_properties(lit PROPERTIES TIMEOUT 3000)
 
 add_subdirectory(Dialect)
+add_subdirectory(LLVMIR)
 add_subdirectory(Object/Plan)
 add_subdirectory(Inspect)
 add_subdirectory(Conversion/Launch)

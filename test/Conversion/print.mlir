@@ -1,5 +1,5 @@
 // vector.print makes one call of the device's printf.
-// RUN: kabi-compile %s --chip=gfx942 --emit=kabi | FileCheck %s
+// RUN: kabi-opt %s -p 'builtin.module(kabi-attach-target{chip=gfx942}, kabi-raise, gpu.module(kabi-convert-bodies, kabi-extend-arguments))' | FileCheck %s
 // RUN: kabi-compile %s --chip=gfx1100 -o %t
 
 // CHECK-DAG: ("( ( %g, %g ), ( %g, %g ) )\0A\00")

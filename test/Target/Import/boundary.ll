@@ -47,7 +47,8 @@ define amdgpu_kernel void @low_half(ptr %out, i64 %n, i64 %step) "kabi-max-prelo
 ; CHECK: at 8 size 2 align 2 = remainder_y
 ; LLVM: define internal {{.*}} @remainder(
 ; LLVM-NEXT: %[[BLOCK:.*]] = {{.*}} @llvm.amdgcn.implicitarg.ptr()
-; LLVM: load i16, ptr addrspace(4) %{{.*}}, align 8
+; LLVM: %[[FIELD:.*]] = getelementptr i8, ptr addrspace(4) %[[BLOCK]], i64 0
+; LLVM: load i16, ptr addrspace(4) %[[FIELD]], align 8
 define i16 @remainder() noinline {
   %block = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
   %at = getelementptr i8, ptr addrspace(4) %block, i64 20
