@@ -118,17 +118,20 @@ LogicalResult UnitTranslator::link(BitcodeOp bitcode) {
                                              llvm::Linker::LinkOnlyNeeded));
   }
 
+  auto ops = llvm::filter_to_vector(
+      bodyOps, [&](BodyOp op) { return op.getUnit() == bitcode.getSymName(); });
   // A pipeline without kabi-optimize-bodies leaves the input as it came.
-  auto *raw = llvm::find_if(bodyOps, [&](BodyOp op) {
-    return op.getUnit() == bitcode.getSymName() && !op.getUses();
-  });
-  if (raw != bodyOps.end()) {
+  if (!ops.empty() && !ops.front().getUses()) {
     prepareModule(*part);
-    if (failed(linkImported(*part, target, backend, bitcode.getLoc())) ||
-        failed(checkBlockVersion((*raw)->getParentOfType<LLVM::LLVMFuncOp>(),
-                                 unknownUses, *getCodeObjectVersion(*part))))
+    if (failed(linkImported(*part, target, backend, bitcode.getLoc())))
       return failure();
   }
+  for (BodyOp op : ops)
+    if (failed(checkBlockVersion(
+            op->getParentOfType<LLVM::LLVMFuncOp>(),
+            op.getUses() ? op.getUses()->getValue() : unknownUses,
+            getCodeObjectVersion(*part).value_or(target.getCodeObjectVersion()))))
+      return failure();
   adapt(*part);
   for (llvm::Function &function : llvm::make_filter_range(*part, isKernel)) {
     function.setName(getBodyName(function.getName()));
