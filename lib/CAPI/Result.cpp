@@ -2,7 +2,7 @@
 
 #include "Result.h"
 
-#include "kabi/Target/Guard.h"
+#include "kabi/Support/Guard.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Config/llvm-config.h"
 

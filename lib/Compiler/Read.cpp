@@ -3,11 +3,11 @@
 #include "kabi/Compiler/Compiler.h"
 
 #include "kabi/Conversion/Passes.h"
-#include "kabi/Target/Guard.h"
+#include "kabi/Support/Guard.h"
 #include "kabi/Target/Import.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
-#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -19,9 +19,7 @@ static constexpr StringLiteral byteOrderMark = "\xEF\xBB\xBF";
 static constexpr size_t sampleSize = 4096;
 
 static bool isBitcode(StringRef bytes) {
-  // LLVM reads four bytes, however few there are.
-  return bytes.size() >= 4 &&
-         llvm::isBitcode(bytes.bytes_begin(), bytes.bytes_end());
+  return llvm::identify_magic(bytes) == llvm::file_magic::bitcode;
 }
 
 InputKind kabi::getInputKind(llvm::MemoryBufferRef input) {

@@ -1,7 +1,6 @@
 kabi_add_mlir_library(KABIDialect
   AttrVerifiers.cpp
   Builders.cpp
-  Chip.cpp
   Implicit.cpp
   KABIAttrs.cpp
   KABIDialect.cpp

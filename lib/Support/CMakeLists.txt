@@ -1,1 +1,2 @@
-kabi_add_library(KABISupport DiagnosticPrinter.cpp Nesting.cpp Output.cpp)
+kabi_add_library(KABISupport
+  Chip.cpp CrashSignals.cpp DiagnosticPrinter.cpp Guard.cpp Nesting.cpp Output.cpp)

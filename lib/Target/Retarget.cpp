@@ -25,7 +25,8 @@ std::optional<unsigned> kabi::getWaveSize(StringRef processor,
     return 64;
   if (features.contains("+wavefrontsize32"))
     return 32;
-  return Chip::getDefaultWaveSize(processor);
+  std::optional<Chip> chip = Chip::lookUp(processor);
+  return chip ? std::optional(chip->defaultWaveSize) : std::nullopt;
 }
 
 std::optional<unsigned> kabi::getWaveSize(const Function &function) {

@@ -2,7 +2,7 @@
 
 #include "CAPI/UpstreamPasses.h"
 #include "kabi/Compiler/Pipeline.h"
-#include "kabi/Target/Guard.h"
+#include "kabi/Support/Guard.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 
 int main(int argc, char **argv) {

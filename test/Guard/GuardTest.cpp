@@ -1,6 +1,6 @@
 //===- GuardTest.cpp - A compile inside a host that shares its LLVM -------===//
 
-#include "kabi/Target/Guard.h"
+#include "kabi/Support/Guard.h"
 #include "kabi/Compiler/Compiler.h"
 #include "mlir/IR/Threading.h"
 #include "mlir/Pass/PassManager.h"

@@ -1,1 +1,1 @@
-kabi_add_unit_test(kabi-support-tests NestingTest.cpp LINK KABISupport KABISharedLLVM)
+kabi_add_unit_test(kabi-support-tests ChipTest.cpp NestingTest.cpp LINK KABISupport KABISharedLLVM)

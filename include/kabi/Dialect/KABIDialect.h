@@ -3,10 +3,11 @@
 #ifndef KABI_DIALECT_KABIDIALECT_H
 #define KABI_DIALECT_KABIDIALECT_H
 
-#include "kabi/Dialect/Chip.h"
+#include "kabi/Support/Chip.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpImplementation.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 
 #include "kabi/Dialect/KABIEnums.h.inc"
 
@@ -15,13 +16,13 @@ class TypeLayoutCache;
 
 /// AMDGPU's address spaces.
 enum AddressSpace : unsigned {
-  FlatSpace = 0,
-  GlobalSpace = 1,
-  LocalSpace = 3,
-  ConstantSpace = 4,
-  PrivateSpace = 5,
-  BufferPointerSpace = 7,
-  BufferResourceSpace = 8,
+  FlatSpace = llvm::AMDGPUAS::FLAT_ADDRESS,
+  GlobalSpace = llvm::AMDGPUAS::GLOBAL_ADDRESS,
+  LocalSpace = llvm::AMDGPUAS::LOCAL_ADDRESS,
+  ConstantSpace = llvm::AMDGPUAS::CONSTANT_ADDRESS,
+  PrivateSpace = llvm::AMDGPUAS::PRIVATE_ADDRESS,
+  BufferPointerSpace = llvm::AMDGPUAS::BUFFER_FAT_POINTER,
+  BufferResourceSpace = llvm::AMDGPUAS::BUFFER_RESOURCE,
 };
 
 /// The most work-items that a group can have.

@@ -1,7 +1,7 @@
 //===- CrashSignals.h - Borrowing the signals of a crash --------*- C++ -*-===//
 
-#ifndef KABI_LIB_TARGET_CRASHSIGNALS_H
-#define KABI_LIB_TARGET_CRASHSIGNALS_H
+#ifndef KABI_LIB_SUPPORT_CRASHSIGNALS_H
+#define KABI_LIB_SUPPORT_CRASHSIGNALS_H
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -19,4 +19,4 @@ std::optional<int> catchCrash(llvm::function_ref<void()> work);
 
 } // namespace kabi
 
-#endif // KABI_LIB_TARGET_CRASHSIGNALS_H
+#endif // KABI_LIB_SUPPORT_CRASHSIGNALS_H

@@ -1,6 +1,6 @@
 //===- Chip.cpp - What the ABI depends on in a processor ------------------===//
 
-#include "kabi/Dialect/Chip.h"
+#include "kabi/Support/Chip.h"
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -14,7 +14,9 @@
 using namespace llvm;
 using namespace kabi;
 
-static Error parseFeatures(StringRef text, unsigned supported, Chip &chip) {
+static Error parseFeatures(StringRef text, Chip &chip) {
+  unsigned supported =
+      AMDGPU::getArchAttrAMDGCN(AMDGPU::parseArchAMDGCN(chip.processor));
   SmallVector<std::string> features;
   for (StringRef feature : split(text, ':')) {
     StringRef name = feature.drop_back(feature.empty() ? 0 : 1);
@@ -62,14 +64,40 @@ static const SubtargetFeatureKV *findFeature(StringRef name) {
 
 bool Chip::hasFeature(StringRef name) const {
   const SubtargetFeatureKV *feature = findFeature(name);
-  return feature && getSubtarget(processor).hasFeature(feature->Value);
+  return feature && subtarget->hasFeature(feature->Value);
 }
 
-std::optional<unsigned> Chip::getDefaultWaveSize(StringRef processor) {
+std::optional<Chip> Chip::lookUp(StringRef processor) {
   AMDGPU::GPUKind kind = AMDGPU::parseArchAMDGCN(processor);
   if (kind == AMDGPU::GK_NONE)
     return std::nullopt;
-  return AMDGPU::getArchAttrAMDGCN(kind) & AMDGPU::FEATURE_WAVE32 ? 32 : 64;
+  Chip chip;
+  chip.processor = AMDGPU::getArchNameAMDGCN(kind);
+  chip.subtarget = &getSubtarget(chip.processor);
+  AMDGPU::IsaVersion isa = AMDGPU::getIsaVersion(processor);
+  chip.isaVersion = isa.Major * 1000 + isa.Minor * 100 + isa.Stepping;
+  chip.isGeneric = chip.processor.ends_with("generic");
+  chip.hasArchitectedScratch = chip.hasFeature("architected-flat-scratch");
+  chip.hasClusters = chip.hasFeature("clusters");
+
+  // LLVM has no features of their own for the rest, and asks for this one too.
+  bool isGfx125x = chip.hasFeature("gfx1250-insts");
+  chip.defaultWaveSize = chip.hasFeature("gfx10-insts") ? 32 : 64;
+  chip.hasBothWaveSizes = chip.defaultWaveSize == 32 && !isGfx125x;
+  chip.hasWideUserSgprCount = isGfx125x;
+  chip.preloadPrologueSize = isGfx125x ? 0 : 256;
+  // gfx1250 has 32, but LLVM 22 stores a count of 32 as 0.
+  if (chip.hasFeature("kernarg-preload"))
+    chip.preloadableUserSgprs = isGfx125x ? 31 : 16;
+  return chip;
+}
+
+Chip Chip::lookUpNearest(StringRef processor) {
+  if (std::optional<Chip> chip = lookUp(processor))
+    return *chip;
+  bool isGfx125x =
+      processor.starts_with("gfx125") || processor.starts_with("gfx12-5");
+  return *lookUp(isGfx125x ? "gfx1250" : "gfx942");
 }
 
 Error kabi::verifyFeatures(StringRef features) {
@@ -93,28 +121,14 @@ Expected<Chip> Chip::parse(StringRef targetId) {
   auto [name, features] = targetId.split(':');
   if (name.empty())
     return createStringError("no chip is given; name one, such as gfx942");
-  AMDGPU::GPUKind kind = AMDGPU::parseArchAMDGCN(name);
-  if (kind == AMDGPU::GK_NONE)
+  std::optional<Chip> chip = lookUp(name);
+  if (!chip)
     return createStringError("unknown chip '" + name + "'");
-  AMDGPU::IsaVersion isa = AMDGPU::getIsaVersion(name);
-  if (isa.Major < 9)
+  if (!chip->hasFeature("gfx9-insts"))
     return createStringError("chip '" + name +
                              "' is not supported; kabi needs gfx900 or later");
-
-  bool isGfx125x = isa.Major == 12 && isa.Minor == 5;
-  Chip chip;
-  chip.processor = AMDGPU::getArchNameAMDGCN(kind);
-  chip.isaVersion = isa.Major * 1000 + isa.Minor * 100 + isa.Stepping;
-  chip.defaultWaveSize = *getDefaultWaveSize(name);
-  chip.hasBothWaveSizes = chip.defaultWaveSize == 32 && !isGfx125x;
-  chip.isGeneric = chip.processor.ends_with("generic");
-  chip.hasArchitectedScratch = chip.hasFeature("architected-flat-scratch");
-  // gfx1250 has 32, but LLVM 22 stores a count of 32 as 0.
-  if (chip.hasFeature("kernarg-preload"))
-    chip.preloadableUserSgprs = isGfx125x ? 31 : 16;
   if (targetId.contains(':'))
-    if (Error error =
-            parseFeatures(features, AMDGPU::getArchAttrAMDGCN(kind), chip))
+    if (Error error = parseFeatures(features, *chip))
       return error;
-  return chip;
+  return *chip;
 }

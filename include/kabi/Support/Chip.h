@@ -1,7 +1,7 @@
 //===- Chip.h - What the ABI depends on in a processor ----------*- C++ -*-===//
 
-#ifndef KABI_DIALECT_CHIP_H
-#define KABI_DIALECT_CHIP_H
+#ifndef KABI_SUPPORT_CHIP_H
+#define KABI_SUPPORT_CHIP_H
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -9,13 +9,20 @@
 #include <optional>
 #include <string>
 
+namespace llvm {
+class MCSubtargetInfo;
+} // namespace llvm
+
 namespace kabi {
 
 /// A processor and its target features, as in "gfx942:sramecc+:xnack-".
 struct Chip {
   static llvm::Expected<Chip> parse(llvm::StringRef targetId);
   /// Knows all of LLVM's processors, also those that kabi does not support.
-  static std::optional<unsigned> getDefaultWaveSize(llvm::StringRef processor);
+  static std::optional<Chip> lookUp(llvm::StringRef processor);
+  /// For reading objects, which may be newer than LLVM: an unknown processor
+  /// is taken for gfx1250 if it is of that family, and otherwise for gfx942.
+  static Chip lookUpNearest(llvm::StringRef processor);
 
   /// Whether the processor has one of LLVM's features, such as "dot7-insts".
   bool hasFeature(llvm::StringRef name) const;
@@ -38,6 +45,14 @@ struct Chip {
   unsigned preloadableUserSgprs = 0;
   /// If not, the scratch descriptor and its base take user SGPRs.
   bool hasArchitectedScratch = false;
+  /// Whether groups can be launched in clusters.
+  bool hasClusters = false;
+  /// Whether the descriptor counts user SGPRs in six bits, and not in five.
+  bool hasWideUserSgprCount = false;
+  /// Bytes of code that load the arguments for firmware that cannot preload.
+  unsigned preloadPrologueSize = 0;
+  /// Lives as long as the process.
+  const llvm::MCSubtargetInfo *subtarget = nullptr;
 };
 
 /// Checks a list of LLVM's target features, as in "+cumode,-dot7-insts".
@@ -45,4 +60,4 @@ llvm::Error verifyFeatures(llvm::StringRef features);
 
 } // namespace kabi
 
-#endif // KABI_DIALECT_CHIP_H
+#endif // KABI_SUPPORT_CHIP_H

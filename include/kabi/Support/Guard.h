@@ -5,11 +5,15 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef KABI_TARGET_GUARD_H
-#define KABI_TARGET_GUARD_H
+#ifndef KABI_SUPPORT_GUARD_H
+#define KABI_SUPPORT_GUARD_H
 
 #include "mlir/IR/Location.h"
 #include "llvm/Support/ThreadPool.h"
+
+namespace llvm {
+class LLVMContext;
+} // namespace llvm
 
 namespace mlir {
 class ModuleOp;
@@ -29,6 +33,13 @@ llvm::LogicalResult runGuarded(mlir::Location loc, llvm::StringRef culprit,
 llvm::LogicalResult runPassesGuarded(
     mlir::ModuleOp module,
     llvm::function_ref<llvm::LogicalResult(mlir::PassManager &)> build);
+
+/// Runs `work` with an LLVM context of its own. LLVM's diagnostics, its fatal
+/// errors and its crashes become diagnostics at `loc`, and failure; the process
+/// lives on. Nothing that belongs to the context may outlive the call.
+llvm::LogicalResult withLLVMContext(
+    mlir::Location loc,
+    llvm::function_ref<llvm::LogicalResult(llvm::LLVMContext &)> work);
 
 /// Threads for an `MLIRContext`. A guard also covers the tasks that its work
 /// gives to this pool, and waits for.
@@ -59,4 +70,4 @@ void installFatalErrorHandlers();
 
 } // namespace kabi
 
-#endif // KABI_TARGET_GUARD_H
+#endif // KABI_SUPPORT_GUARD_H

@@ -1,14 +1,14 @@
 //===- Guard.cpp - Keeping LLVM from ending the process -------------------===//
 
-#include "kabi/Target/Guard.h"
+#include "kabi/Support/Guard.h"
 
 #include "CrashSignals.h"
-#include "kabi/Target/Backend.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LLVMContext.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/SourceMgr.h"
 
