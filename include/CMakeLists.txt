@@ -22,8 +22,9 @@ foreach(folder Compiler Conversion Target Transforms Transforms/Launch)
   add_dependencies(KABIGeneratedHeaders KABI${library}IncGen)
 endforeach()
 
-# These two headers are also known by the names of their libraries.
-foreach(header Inspect/Disassembly/Statistics.h Transforms/Launch/Passes.h)
-  string(REGEX MATCH "/.*" alias ${header})
-  file(CONFIGURE OUTPUT kabi${alias} CONTENT "#include \"kabi/${header}\"\n")
+# These headers are also known by the names that follow them.
+foreach(names Inspect/Disassembly/Statistics.h:Disassembly/Statistics.h
+              Support/Guard.h:Target/Guard.h Transforms/Launch/Passes.h:Launch/Passes.h)
+  string(REGEX MATCH "(.*):(.*)" names ${names})
+  file(CONFIGURE OUTPUT kabi/${CMAKE_MATCH_2} CONTENT "#include \"kabi/${CMAKE_MATCH_1}\"\n")
 endforeach()

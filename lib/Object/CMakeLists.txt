@@ -6,4 +6,4 @@ kabi_add_library(KABIObject
   ObjectPlan.cpp
   PlanHeader.cpp
   PlanJSON.cpp
-  LINK KABIRuntime)
+  LINK KABIRuntime KABISupport)

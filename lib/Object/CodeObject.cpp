@@ -3,6 +3,7 @@
 #include "kabi/Object/CodeObject.h"
 
 #include "Metadata.h"
+#include "kabi/Support/Chip.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/AMDHSAKernelDescriptor.h"
@@ -152,7 +153,8 @@ const Kernel *CodeObject::findKernel(StringRef name) const {
   return packed;
 }
 
-static KernelDescriptor decodeDescriptor(const uint8_t *bytes, bool isGfx125) {
+static KernelDescriptor decodeDescriptor(const uint8_t *bytes,
+                                         const Chip &chip) {
   using support::endian::read16le, support::endian::read32le;
   KernelDescriptor result;
   result.kernargSize = read32le(bytes + KERNARG_SIZE_OFFSET);
@@ -163,29 +165,29 @@ static KernelDescriptor decodeDescriptor(const uint8_t *bytes, bool isGfx125) {
   result.preloadLength = AMDHSA_BITS_GET(preload, KERNARG_PRELOAD_SPEC_LENGTH);
   result.preloadOffset = AMDHSA_BITS_GET(preload, KERNARG_PRELOAD_SPEC_OFFSET);
   result.userSgprCount =
-      isGfx125 ? AMDHSA_BITS_GET(result.rsrc2,
-                                 COMPUTE_PGM_RSRC2_GFX125_USER_SGPR_COUNT)
-               : AMDHSA_BITS_GET(result.rsrc2,
-                                 COMPUTE_PGM_RSRC2_GFX6_GFX120_USER_SGPR_COUNT);
+      chip.hasWideUserSgprCount
+          ? AMDHSA_BITS_GET(result.rsrc2,
+                            COMPUTE_PGM_RSRC2_GFX125_USER_SGPR_COUNT)
+          : AMDHSA_BITS_GET(result.rsrc2,
+                            COMPUTE_PGM_RSRC2_GFX6_GFX120_USER_SGPR_COUNT);
   return result;
 }
 
-static Error readDescriptorAndCode(const SymbolIndex &symbols, StringRef chip,
+static Error readDescriptorAndCode(const SymbolIndex &symbols, const Chip &chip,
                                    Kernel &kernel) {
   ArrayRef<uint8_t> bytes;
   if (Error error = symbols.getBytes(kernel.descriptorSymbol).moveInto(bytes))
     return error;
   if (bytes.size() < sizeof(kernel_descriptor_t))
     return createStringError("its descriptor is shorter than 64 bytes");
-  bool isGfx125 = chip.starts_with("gfx125") || chip.starts_with("gfx12-5");
-  kernel.descriptor = decodeDescriptor(bytes.data(), isGfx125);
+  kernel.descriptor = decodeDescriptor(bytes.data(), chip);
 
   StringRef function = kernel.descriptorSymbol;
   function.consume_back(".kd");
   if (Error error = symbols.getBytes(function).moveInto(kernel.code))
     return error;
-  if (kernel.descriptor.preloadLength && !isGfx125)
-    kernel.prologueSize = 256;
+  if (kernel.descriptor.preloadLength)
+    kernel.prologueSize = chip.preloadPrologueSize;
   if (kernel.code.size() < kernel.prologueSize)
     return createStringError("its code is shorter than the 256-byte prologue "
                              "that preloading skips");
@@ -269,9 +271,10 @@ Expected<CodeObject> kabi::object::readCodeObject(MemoryBufferRef buffer) {
   SymbolIndex symbols(*file);
   if (Error error = symbols.read(*sections))
     return error;
+  Chip chip = Chip::lookUpNearest(result.chip);
   uint64_t codeBytes = 0;
   for (Kernel &kernel : result.kernels) {
-    if (Error error = readDescriptorAndCode(symbols, result.chip, kernel))
+    if (Error error = readDescriptorAndCode(symbols, chip, kernel))
       return createStringError("kernel '" + kernel.name +
                                "': " + toString(std::move(error)));
     if ((codeBytes += kernel.code.size()) > maxSharing * buffer.getBufferSize())

@@ -1,9 +1,7 @@
 kabi_add_mlir_library(KABITarget
   Backend.cpp
-  CrashSignals.cpp
   DeviceLibs.cpp
   Emit.cpp
-  Guard.cpp
   Import.cpp
   LaunchPlan.cpp
   LayoutSymbols.cpp

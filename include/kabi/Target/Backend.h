@@ -5,6 +5,7 @@
 
 #include "kabi/Dialect/Implicit.h"
 #include "kabi/LLVMIR/Kernels.h"
+#include "kabi/Support/Guard.h"
 
 #include <memory>
 
@@ -13,13 +14,6 @@ class TargetMachine;
 } // namespace llvm
 
 namespace kabi {
-
-/// Runs `work` with an LLVM context of its own. LLVM's diagnostics, its fatal
-/// errors and its crashes become diagnostics at `loc`, and failure; the process
-/// lives on. Nothing that belongs to the context may outlive the call.
-llvm::LogicalResult withLLVMContext(
-    mlir::Location loc,
-    llvm::function_ref<llvm::LogicalResult(llvm::LLVMContext &)> work);
 
 /// Gives the place at which to report a fault of a function or a variable.
 using Locator = llvm::function_ref<mlir::Location(const llvm::Value &)>;

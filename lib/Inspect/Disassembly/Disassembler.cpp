@@ -12,7 +12,6 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/TargetSelect.h"
-#include "llvm/TargetParser/TargetParser.h"
 
 using namespace llvm;
 using namespace kabi::disassembly;
@@ -46,8 +45,7 @@ static bool crashesDecoder(const uint8_t *window) {
 
 static const Target &getTarget(const Triple &triple) {
   static const Target *target = [&] {
-    LLVMInitializeAMDGPUTargetInfo();
-    LLVMInitializeAMDGPUTargetMC();
+    // `Chip` has initialised the rest.
     LLVMInitializeAMDGPUDisassembler();
     std::string error;
     return TargetRegistry::lookupTarget(triple, error);
@@ -60,21 +58,22 @@ Disassembler::~Disassembler() = default;
 
 Expected<std::unique_ptr<Disassembler>>
 Disassembler::create(StringRef chip, unsigned waveSize) {
-  unsigned generation = AMDGPU::getIsaVersion(chip).Major;
-  if (generation < 8)
+  std::optional<Chip> known = Chip::lookUp(chip);
+  if (!known || !known->hasFeature("gfx8-insts"))
     return createStringError("LLVM cannot disassemble code for '" + chip + "'");
-  bool isWave64 =
-      generation >= 10 && waveSize == 64 && !chip.starts_with("gfx125");
 
   Triple triple("amdgcn-amd-amdhsa");
   const Target &target = getTarget(triple);
   std::unique_ptr<Disassembler> result(new Disassembler);
   Disassembler &d = *result;
+  d.chip = *known;
+  d.waveSize =
+      d.chip.supportsWaveSize(waveSize) ? waveSize : d.chip.defaultWaveSize;
   d.registers.reset(target.createMCRegInfo(triple));
   d.assembly = std::make_unique<WideAsmInfo>();
   d.instructions.reset(target.createMCInstrInfo());
   d.subtarget.reset(target.createMCSubtargetInfo(
-      triple, chip, isWave64 ? "+wavefrontsize64" : ""));
+      triple, chip, "+wavefrontsize" + std::to_string(d.waveSize)));
   d.context = std::make_unique<MCContext>(triple, d.assembly.get(),
                                           d.registers.get(), d.subtarget.get());
   d.decoder.reset(target.createMCDisassembler(*d.subtarget, *d.context));
@@ -103,12 +102,4 @@ std::string Disassembler::print(const MCInst &inst) const {
   raw_string_ostream os(text);
   printer->printInst(&inst, 0, "", *subtarget, os);
   return StringRef(text).trim().str();
-}
-
-bool Disassembler::hasFeature(StringRef name) const {
-  ArrayRef<SubtargetFeatureKV> features = subtarget->getAllProcessorFeatures();
-  const SubtargetFeatureKV *feature = lower_bound(features, name);
-  assert(feature != features.end() && name == feature->Key &&
-         "LLVM has no such feature");
-  return subtarget->hasFeature(feature->Value);
 }

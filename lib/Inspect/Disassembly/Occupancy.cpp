@@ -21,7 +21,7 @@ static Simd getSimd(const Disassembler &chip) {
     return {8, 512, 8};
   if (!chip.hasFeature("gfx10-insts"))
     return {10, 256, 4};
-  uint64_t scale = chip.hasFeature("wavefrontsize32") ? 2 : 1;
+  uint64_t scale = 64 / chip.getWaveSize();
   if (chip.hasFeature("allocate1_5xvgprs"))
     return {16, 768 * scale, 12 * scale};
   if (chip.hasFeature("gfx10-3-insts"))
@@ -41,8 +41,8 @@ static uint64_t getWavesForLds(const object::Kernel &kernel,
     lds *= 2;
   else if (chip.hasFeature("gfx10-insts"))
     simds = 2;
-  uint64_t waveSize = chip.hasFeature("wavefrontsize32") ? 32 : 64;
-  uint64_t wavesPerGroup = divideCeil(kernel.maxWorkgroupSize, waveSize);
+  uint64_t wavesPerGroup =
+      divideCeil(kernel.maxWorkgroupSize, chip.getWaveSize());
   return divideCeil(lds / kernel.ldsBytes * wavesPerGroup, simds);
 }
 

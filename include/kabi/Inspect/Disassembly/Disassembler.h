@@ -3,6 +3,7 @@
 #ifndef KABI_INSPECT_DISASSEMBLY_DISASSEMBLER_H
 #define KABI_INSPECT_DISASSEMBLY_DISASSEMBLER_H
 
+#include "kabi/Support/Chip.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
@@ -16,7 +17,6 @@ class MCInst;
 class MCInstPrinter;
 class MCInstrInfo;
 class MCRegisterInfo;
-class MCSubtargetInfo;
 } // namespace llvm
 
 namespace kabi::disassembly {
@@ -41,11 +41,14 @@ public:
   const llvm::MCRegisterInfo &getRegisters() const { return *registers; }
 
   /// Takes a name from `llc -mattr=help`, such as "gfx11-insts".
-  bool hasFeature(llvm::StringRef name) const;
+  bool hasFeature(llvm::StringRef name) const { return chip.hasFeature(name); }
+  unsigned getWaveSize() const { return waveSize; }
 
 private:
   Disassembler();
 
+  Chip chip;
+  unsigned waveSize = 0;
   std::unique_ptr<llvm::MCRegisterInfo> registers;
   std::unique_ptr<llvm::MCAsmInfo> assembly;
   std::unique_ptr<llvm::MCInstrInfo> instructions;
