@@ -21,13 +21,6 @@ std::string_view plan::getName(ValueKind kind) {
   return names[static_cast<size_t>(kind)];
 }
 
-std::optional<Abi> plan::lookUpAbi(std::string_view name) {
-  for (Abi abi : {Abi::Preserve, Abi::Reorder, Abi::Pack})
-    if (getName(abi) == name)
-      return abi;
-  return std::nullopt;
-}
-
 namespace {
 struct HiddenFieldInfo {
   std::string_view name;

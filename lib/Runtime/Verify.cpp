@@ -48,7 +48,8 @@ static Problem checkArgument(const Argument &argument, size_t remaining) {
       (argument.kind == ValueKind::BFloat16 && size != 2))
     return "a " + std::string(getName(argument.kind)) + " cannot have " +
            to_string(size) + " bytes";
-  if (argument.memrefRank && 3 + 2 * uint64_t(*argument.memrefRank) > remaining)
+  if (argument.memrefRank &&
+      getNumDescriptorFields(*argument.memrefRank) > remaining)
     return "the descriptor of a memref of rank " +
            to_string(*argument.memrefRank) + " runs past the last argument";
   return std::nullopt;

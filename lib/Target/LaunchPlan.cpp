@@ -30,9 +30,9 @@ static plan::ValueKind getValueKind(Type type) {
 /// Returns the name of field `position` of a descriptor.
 static std::string getFieldName(unsigned position, unsigned rank) {
   static constexpr const char *leading[] = {"allocated", "aligned", "offset"};
-  if (position < 3)
+  if (position < FirstSizeField)
     return leading[position];
-  position -= 3;
+  position -= FirstSizeField;
   return (position < rank ? "size" : "stride") +
          std::to_string(position % rank);
 }

@@ -209,8 +209,6 @@ TEST(Names, AreLookedUp) {
               field);
   EXPECT_EQ(lookUpHiddenField("hidden_heap_v1"), HiddenField::HeapV1);
   EXPECT_EQ(lookUpHiddenField("hidden_none"), std::nullopt);
-  EXPECT_EQ(lookUpAbi("reorder"), Abi::Reorder);
-  EXPECT_EQ(lookUpAbi("packed"), std::nullopt);
 }
 
 TEST(Metadata, SaysWhichKernelsNeedWholeGroups) {

@@ -1,10 +1,10 @@
-//===- LaunchOperands.h - What a launch passes for each parameter -*- C++
-//-*-===//
+//===- LaunchOperands.h - What a launch passes ------------------*- C++ -*-===//
 
 #ifndef KABI_DIALECT_LAUNCHOPERANDS_H
 #define KABI_DIALECT_LAUNCHOPERANDS_H
 
 #include "kabi/Dialect/KABIOps.h"
+#include "kabi/Runtime/Plan.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace kabi {
@@ -31,14 +31,6 @@ struct ParameterSource {
   bool isAddress = false;
   /// If the operand is a memref, the position in its descriptor.
   std::optional<unsigned> field;
-};
-
-/// The positions in a memref's descriptor. Strides follow the sizes.
-enum DescriptorField : unsigned {
-  AllocatedField,
-  AlignedField,
-  OffsetField,
-  FirstSizeField,
 };
 
 /// Returns a source for each parameter of `kernel`, which `launch` matches.

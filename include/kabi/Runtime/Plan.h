@@ -16,6 +16,20 @@
 #include <string_view>
 #include <vector>
 
+namespace kabi {
+/// The positions in a memref's descriptor. Strides follow the sizes.
+enum DescriptorField : unsigned {
+  AllocatedField,
+  AlignedField,
+  OffsetField,
+  FirstSizeField,
+};
+
+constexpr uint64_t getNumDescriptorFields(uint64_t rank) {
+  return FirstSizeField + 2 * rank;
+}
+} // namespace kabi
+
 namespace kabi::plan {
 
 /// The newest version of the stored form, which is the one that is written.
@@ -68,8 +82,7 @@ struct Argument {
   /// How many leading bits hold the value. Packers zero the others, and read no
   /// byte that has only such bits: 1 for i1, 96 for vector<3xf32>.
   uint32_t bits = 0;
-  /// Set on the first argument of a memref's descriptor: the allocated pointer,
-  /// which the aligned pointer, the offset, the sizes and the strides follow.
+  /// Set on the first argument of a memref's descriptor.
   std::optional<uint32_t> memrefRank;
 };
 
@@ -158,8 +171,6 @@ std::string_view getName(Abi abi);
 std::string_view getName(Extension extension);
 std::string_view getName(ValueKind kind);
 std::string_view getName(HiddenField field);
-
-std::optional<Abi> lookUpAbi(std::string_view name);
 
 /// The field's `.value_kind` in the metadata, such as "hidden_grid_dims".
 std::string_view getMetadataKind(HiddenField field);
