@@ -4,6 +4,7 @@
 
 #include "kabi/Dialect/Implicit.h"
 #include "kabi/Dialect/Signature.h"
+#include "kabi/Runtime/Plan.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -162,9 +163,11 @@ ArrayRef<int32_t> KernelOp::getRequiredGroupSize() {
 
 bool ReadOp::hasSourceAttrs() {
   ArgumentAttr source = getSource();
-  // Accesses to a memref go through its second, aligned pointer.
-  Parameter whole =
-      getParameters(source, getIndex())[isa<MemRefType>(source.getType())];
+  // Accesses to a memref go through its aligned pointer.
+  Parameter whole = getParameters(
+      source,
+      getIndex())[isa<MemRefType>(source.getType()) ? unsigned(AlignedField)
+                                                    : 0];
   auto inSpace = [&](unsigned space) {
     return LLVM::LLVMPointerType::get(getContext(), space);
   };

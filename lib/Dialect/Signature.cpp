@@ -62,6 +62,15 @@ SmallVector<Parameter, 1> kabi::getParameters(ArgumentAttr argument,
   return parameters;
 }
 
+SmallVector<int64_t> kabi::getStaticDescriptor(MemRefType type) {
+  auto [strides, offset] = type.getStridesAndOffset();
+  SmallVector<int64_t> fields(FirstSizeField, ShapedType::kDynamic);
+  fields[OffsetField] = offset;
+  llvm::append_range(fields, type.getShape());
+  llvm::append_range(fields, strides);
+  return fields;
+}
+
 bool kabi::isNarrowInteger(ArgumentAttr argument) {
   auto integer = dyn_cast<IntegerType>(argument.getType());
   return integer && integer.getWidth() <= 16 && !argument.getByRef();

@@ -3,6 +3,7 @@
 #include "kabi/Dialect/Builders.h"
 #include "kabi/Dialect/Signature.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Runtime/Plan.h"
 #include "kabi/Transforms/Patterns.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/IR/PatternMatch.h"
@@ -19,16 +20,11 @@ static Value castTo(OpBuilder &builder, Location loc, Value value, Type type) {
 
 /// Builds a descriptor from what the type knows, and reads the rest.
 static Value readDescriptor(OpBuilder &builder, ArgOp op, MemRefType type) {
-  auto [strides, offset] = type.getStridesAndOffset();
-  SmallVector<int64_t> known = {ShapedType::kDynamic, ShapedType::kDynamic,
-                                offset};
-  llvm::append_range(known, type.getShape());
-  llvm::append_range(known, strides);
-
   Location loc = op.getLoc();
   SmallVector<Value> fields;
   for (auto [field, value] :
-       llvm::zip_equal(getParameters(op.getSource(), op.getIndex()), known))
+       llvm::zip_equal(getParameters(op.getSource(), op.getIndex()),
+                       getStaticDescriptor(type)))
     fields.push_back(
         ShapedType::isStatic(value)
             ? LLVM::ConstantOp::create(builder, loc, field.type, value)
@@ -38,12 +34,12 @@ static Value readDescriptor(OpBuilder &builder, ArgOp op, MemRefType type) {
 
   auto descriptor =
       MemRefDescriptor::poison(builder, loc, op.getSource().getStorageType());
-  descriptor.setAllocatedPtr(builder, loc, fields[0]);
-  descriptor.setAlignedPtr(builder, loc, fields[1]);
-  descriptor.setOffset(builder, loc, fields[2]);
+  descriptor.setAllocatedPtr(builder, loc, fields[AllocatedField]);
+  descriptor.setAlignedPtr(builder, loc, fields[AlignedField]);
+  descriptor.setOffset(builder, loc, fields[OffsetField]);
   for (unsigned i = 0, rank = type.getRank(); i < rank; ++i) {
-    descriptor.setSize(builder, loc, i, fields[3 + i]);
-    descriptor.setStride(builder, loc, i, fields[3 + rank + i]);
+    descriptor.setSize(builder, loc, i, fields[FirstSizeField + i]);
+    descriptor.setStride(builder, loc, i, fields[FirstSizeField + rank + i]);
   }
   return descriptor;
 }

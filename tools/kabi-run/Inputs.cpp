@@ -4,6 +4,7 @@
 
 #include "kabi/Dialect/Signature.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Runtime/Plan.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -72,7 +73,9 @@ uint64_t MemRefView::countElements() const {
 }
 
 Bytes MemRefView::getDescriptor(ArgumentAttr argument, uint64_t address) const {
-  SmallVector<int64_t> values = {int64_t(address), int64_t(address), offset};
+  SmallVector<int64_t> values(FirstSizeField);
+  values[AllocatedField] = values[AlignedField] = address;
+  values[OffsetField] = offset;
   llvm::append_range(values, llvm::concat<const int64_t>(shape, strides));
   Bytes bytes(argument.getByteSize());
   for (auto [field, value] :

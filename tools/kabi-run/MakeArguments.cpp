@@ -2,7 +2,6 @@
 
 #include "Inputs.h"
 #include "kabi/Dialect/TypeLayout.h"
-#include "llvm/Support/AMDGPUAddrSpace.h"
 
 #include <random>
 
@@ -78,7 +77,7 @@ void Maker::fill(Type type, Bytes &bytes, uint64_t offset,
   } else if (type.isIntOrIndex()) {
     write(random() % largestNumber + 1);
   } else if (auto pointer = dyn_cast<LLVM::LLVMPointerType>(type)) {
-    if (pointer.getAddressSpace() == llvm::AMDGPUAS::LOCAL_ADDRESS)
+    if (pointer.getAddressSpace() == LocalSpace)
       write(inputs.allocateLds(4096));
     else if (layout.bits == 64)
       write(makeBuffer(name, filling));

@@ -4,7 +4,6 @@
 #include "kabi/Dialect/TypeLayout.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -213,7 +212,7 @@ llvm::Expected<uint64_t> Parser::parseContents(Type element,
 
 Error Parser::parsePointer(LLVM::LLVMPointerType type, const Place &place) {
   unsigned width = getTypeLayout(type).bits;
-  bool isLds = type.getAddressSpace() == llvm::AMDGPUAS::LOCAL_ADDRESS;
+  bool isLds = type.getAddressSpace() == LocalSpace;
   if (consume("null"))
     return Error::success();
   if (!peekWord().empty() && llvm::isDigit(rest.front()))

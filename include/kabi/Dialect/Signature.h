@@ -62,6 +62,10 @@ private:
   llvm::SmallVector<Parameter> parameters;
 };
 
+/// Returns what the strided `type` fixes of each field of its descriptor, or
+/// else `ShapedType::kDynamic`.
+llvm::SmallVector<int64_t> getStaticDescriptor(mlir::MemRefType type);
+
 } // namespace kabi
 
 #endif // KABI_DIALECT_SIGNATURE_H

@@ -36,25 +36,16 @@ static std::optional<APInt> getBits(Attribute constant, unsigned width) {
   return bits.getBitWidth() == width ? std::optional(bits) : std::nullopt;
 }
 
-static int64_t getStaticField(MemRefType type, unsigned field) {
-  if (field < OffsetField || !type.isStrided())
-    return ShapedType::kDynamic;
-  auto [strides, offset] = type.getStridesAndOffset();
-  if (field == OffsetField)
-    return offset;
-  field -= FirstSizeField;
-  return field < type.getRank() ? type.getDimSize(field)
-                                : strides[field - type.getRank()];
-}
-
 /// Returns a constant for the parameter, or else the earliest value that it
 /// comes from.
 static OpFoldResult resolve(ParameterSource source, Type type) {
   Value value = source.operand;
   Builder builder(type.getContext());
   while (source.field) {
-    int64_t known =
-        getStaticField(cast<MemRefType>(value.getType()), *source.field);
+    auto memref = cast<MemRefType>(value.getType());
+    int64_t known = memref.isStrided()
+                        ? getStaticDescriptor(memref)[*source.field]
+                        : ShapedType::kDynamic;
     if (ShapedType::isStatic(known))
       return builder.getI64IntegerAttr(known);
     auto cast = value.getDefiningOp<memref::CastOp>();
