@@ -17,15 +17,17 @@ namespace {
 struct Place {
   unsigned size;
   int v5Offset;
-  int v4Offset;
+  int v4Offset = v5Offset;
 };
 } // namespace
 
-/// The hidden fields, then the sizes in hsa_kernel_dispatch_packet_t.
+/// The hidden fields, then the sizes in the packet.
 static constexpr Place places[] = {
 #define KABI_HIDDEN_FIELD(enumerator, name, size, v5, v4) {size, v5, v4},
 #include "kabi/Runtime/HiddenFields.def"
-    {2, 4, 4}, {2, 6, 6}, {2, 8, 8}, {4, 12, 12}, {4, 16, 16}, {4, 20, 20}};
+    {2, WorkgroupSizeOffset},     {2, WorkgroupSizeOffset + 2},
+    {2, WorkgroupSizeOffset + 4}, {4, GridSizeOffset},
+    {4, GridSizeOffset + 4},      {4, GridSizeOffset + 8}};
 static_assert(std::size(places) == unsigned(Implicit::GridSizeZ) + 1);
 
 static constexpr std::pair<Implicit, StringLiteral> intrinsics[] = {
@@ -128,9 +130,8 @@ Uses kabi::getUsesOfBytes(Implicit base, const llvm::ConstantRange &offsets,
   bool isBlock = base == Implicit::BlockPtr;
   Uses uses = isBlock ? Uses::StockBlock : Uses::DispatchPtr;
   // The arguments lie before the block, and the packet holds their address.
-  constexpr int64_t kernargAddress = 40;
   if (isBlock ? mayRead(INT64_MIN, 0)
-              : mayRead(kernargAddress, kernargAddress + 8))
+              : mayRead(KernargAddressOffset, KernargAddressOffset + 8))
     uses |= Uses::SegmentPtr;
 
   int64_t size = getStockBlockSize(Driver::Hsa, format.codeObjectVersion, {});

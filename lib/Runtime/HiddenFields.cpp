@@ -9,19 +9,14 @@
 using namespace kabi;
 using namespace kabi::plan;
 
-/// Indexed by KabiRuntimeField.
-static constexpr HiddenField runtimeFields[] = {
-    HiddenField::PrintfBuffer,     HiddenField::HostcallBuffer,
-    HiddenField::MultigridSyncArg, HiddenField::HeapV1,
-    HiddenField::DefaultQueue,     HiddenField::CompletionAction,
-    HiddenField::PrivateBase,      HiddenField::SharedBase,
-    HiddenField::QueuePtr};
-static_assert(std::size(runtimeFields) == KabiRuntimeQueuePtr + 1);
-
 static std::optional<HiddenField> toHiddenField(KabiRuntimeField field) {
-  if (static_cast<size_t>(field) >= std::size(runtimeFields))
-    return std::nullopt;
-  return runtimeFields[field];
+  switch (field) {
+#define KABI_RUNTIME_FIELD(enumerator, ...)                                    \
+  case KabiRuntime##enumerator:                                                \
+    return HiddenField::enumerator;
+#include "kabi/Runtime/HiddenFields.def"
+  }
+  return std::nullopt;
 }
 
 bool kabiKernelNeedsRuntimeField(const KabiKernel *kernel,

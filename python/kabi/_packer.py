@@ -44,7 +44,7 @@ class Packer(_native.Packer):
     @property
     def runtime_fields(self) -> list[str]:
         """The hidden fields that `pack` needs in `runtime`, if it has a `grid`."""
-        return [field.name for field in _native.RuntimeField if self._needs(field)]
+        return [name for name, n in _native.runtime_fields.items() if self._needs(n)]
 
     def __repr__(self) -> str:
         signature = ", ".join(f"{a.name}: {a.type}" for a in self.arguments)
@@ -98,7 +98,7 @@ class Packer(_native.Packer):
         )
 
     def _to_runtime_values(self, runtime: Mapping[str, int]) -> list[object]:
-        fields = _native.RuntimeField.__members__
+        fields = _native.runtime_fields
         if unknown := runtime.keys() - fields.keys():
             raise ValueError(f"{sorted(unknown)} are not among {list(fields)}")
         if missing := [name for name in self.runtime_fields if name not in runtime]:

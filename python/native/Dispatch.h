@@ -22,8 +22,8 @@ public:
     dimensions = nb::cast<uint16_t>(members[3]);
     dynamicLdsSize = nb::cast<uint32_t>(members[4]);
     for (nb::handle item : members[5])
-      values.push_back(
-          {nb::cast<KabiRuntimeField>(item[0]), nb::cast<uint64_t>(item[1])});
+      values.push_back({KabiRuntimeField(nb::cast<int>(item[0])),
+                        nb::cast<uint64_t>(item[1])});
     runtimeValues = values.data();
     numRuntimeValues = values.size();
   }

@@ -302,6 +302,15 @@ static void bindPlan(nb::module_ &module) {
       });
 }
 
+/// Returns a string or a number that the C API knows of the kernel.
+template <auto Get>
+static auto ask(const Packer &self) {
+  if constexpr (std::is_pointer_v<decltype(Get(self.kernel))>)
+    return decode(Get(self.kernel));
+  else
+    return size_t(Get(self.kernel));
+}
+
 static nb::list describeArguments(const Packer &self) {
   nb::list arguments;
   for (size_t i = 0; const auto *item = kabiKernelGetArgument(self.kernel, i);
@@ -314,46 +323,25 @@ static nb::list describeArguments(const Packer &self) {
 
 void kabi::python::bindPacker(nb::module_ &module) {
   bindPlan(module);
-  nb::enum_<KabiRuntimeField>(module, "RuntimeField")
-      .value("printf_buffer", KabiRuntimePrintfBuffer)
-      .value("hostcall_buffer", KabiRuntimeHostcallBuffer)
-      .value("multigrid_sync_arg", KabiRuntimeMultigridSyncArg)
-      .value("heap_v1", KabiRuntimeHeapV1)
-      .value("default_queue", KabiRuntimeDefaultQueue)
-      .value("completion_action", KabiRuntimeCompletionAction)
-      .value("private_base", KabiRuntimePrivateBase)
-      .value("shared_base", KabiRuntimeSharedBase)
-      .value("queue_ptr", KabiRuntimeQueuePtr);
+  nb::dict runtimeFields;
+#define KABI_RUNTIME_FIELD(enumerator, name, ...)                              \
+  runtimeFields[#name] = int(KabiRuntime##enumerator);
+#include "kabi/Runtime/HiddenFields.def"
+  module.attr("runtime_fields") = runtimeFields;
 
   nb::class_<Packer> type(module, "Packer");
   type.def(nb::init<const Plan &, size_t>())
-      .def_prop_ro("name",
-                   [](const Packer &self) {
-                     return decode(kabiKernelGetName(self.kernel));
-                   })
-      .def_prop_ro("symbol",
-                   [](const Packer &self) {
-                     return decode(kabiKernelGetSymbol(self.kernel));
-                   })
+      .def_prop_ro("name", &ask<kabiKernelGetName>)
+      .def_prop_ro("symbol", &ask<kabiKernelGetSymbol>)
       .def_ro("segment_size", &Packer::segmentSize)
-      .def_prop_ro("segment_align",
-                   [](const Packer &self) {
-                     return kabiKernelGetSegmentAlign(self.kernel);
-                   })
-      .def_prop_ro("extra_size",
-                   [](const Packer &self) {
-                     return kabiKernelGetExtraSize(self.kernel);
-                   })
-      .def_prop_ro("num_params",
-                   [](const Packer &self) {
-                     return kabiKernelGetNumParams(self.kernel);
-                   })
-      .def(
-          "_get_abi",
-          [](const Packer &self) { return int(kabiKernelGetAbi(self.kernel)); })
+      .def_prop_ro("segment_align", &ask<kabiKernelGetSegmentAlign>)
+      .def_prop_ro("extra_size", &ask<kabiKernelGetExtraSize>)
+      .def_prop_ro("num_params", &ask<kabiKernelGetNumParams>)
+      .def("_get_abi", &ask<kabiKernelGetAbi>)
       .def("_get_arguments", describeArguments)
-      .def("_needs", [](const Packer &self, KabiRuntimeField field) {
-        return kabiKernelNeedsRuntimeField(self.kernel, field);
+      .def("_needs", [](const Packer &self, int field) {
+        return kabiKernelNeedsRuntimeField(self.kernel,
+                                           KabiRuntimeField(field));
       });
   auto base = nb::borrow<nb::type_object>(type);
   addPack(base);

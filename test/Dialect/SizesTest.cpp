@@ -103,3 +103,9 @@ TEST_F(SizesTest, SegmentsWithAnImplicitBlock) {
     }
   }
 }
+
+TEST(HiddenFields, HaveTheKeywordsOfTheirTable) {
+#define KABI_HIDDEN_FIELD(enumerator, name, ...)                               \
+  EXPECT_EQ(stringifyImplicit(Implicit::enumerator), #name);
+#include "kabi/Runtime/HiddenFields.def"
+}

@@ -20,6 +20,15 @@ constexpr bool isPacketField(Implicit field) {
   return field >= Implicit::WorkgroupSizeX && field <= Implicit::GridSizeZ;
 }
 
+/// Offsets in hsa_kernel_dispatch_packet_t. Each size has three dimensions.
+enum PacketOffset : int {
+  SetupOffset = 2,
+  WorkgroupSizeOffset = 4,
+  GridSizeOffset = 12,
+  GroupSegmentSizeOffset = 28,
+  KernargAddressOffset = 40,
+};
+
 /// Returns the field for dimension 0, 1 or 2, given the one for x.
 constexpr Implicit inDimension(Implicit x, unsigned dimension) {
   return Implicit(unsigned(x) + dimension);
