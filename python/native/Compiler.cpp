@@ -7,15 +7,9 @@
 
 #include "Call.h"
 
-#include <memory>
-
 using namespace kabi::python;
 
-namespace {
-struct Module {
-  std::unique_ptr<KabiModule, void (*)(KabiModule *)> handle;
-};
-} // namespace
+using Module = Handle<KabiModule, kabiModuleDestroy>;
 
 nb::tuple kabi::python::takeResult(KabiResult *result) {
   std::unique_ptr<KabiResult, void (*)(KabiResult *)> owner(result,
@@ -32,35 +26,6 @@ nb::tuple kabi::python::takeResult(KabiResult *result) {
   if (kabiResultSucceeded(result))
     data = nb::bytes(kabiResultGetData(result), kabiResultGetSize(result));
   return nb::make_tuple(data, diagnostics, timings);
-}
-
-static void bindModule(nb::module_ &module) {
-  nb::class_<Module>(module, "Module")
-      .def("run",
-           [](Module &self, const nb::bytes &pipeline, const Options &options) {
-             return call(kabiModuleRunPasses, self.handle.get(),
-                         pipeline.c_str(), unwrap(options).data(),
-                         options.size());
-           })
-      .def("compile",
-           [](Module &self, KabiOutput output, const Options &options) {
-             return call(kabiModuleCompile, self.handle.get(), output,
-                         unwrap(options).data(), options.size());
-           })
-      .def("print",
-           [](Module &self, KabiModuleFormat format) {
-             return call(kabiModulePrint, self.handle.get(), format);
-           })
-      .def("binary", [](Module &self, const nb::bytes &name) {
-        return call(kabiModuleGetBinary, self.handle.get(), name.c_str());
-      });
-
-  module.def("parse", [](const Input &input, const Options &options) {
-    KabiModule *parsed = nullptr;
-    nb::tuple result = call(kabiModuleParse, unwrap(input),
-                            unwrap(options).data(), options.size(), &parsed);
-    return std::pair(Module{{parsed, kabiModuleDestroy}}, result);
-  });
 }
 
 static void bindEnums(nb::module_ &module) {
@@ -93,30 +58,20 @@ NB_MODULE(_native, module) {
   module.attr("version") = kabiGetVersion();
   module.attr("llvm_version") = kabiGetLLVMVersion();
   bindEnums(module);
-  bindModule(module);
   bindDLPack(module);
   bindPacker(module);
   bindRun(module);
 
-  module.def("compile",
-             [](const Input &input, KabiOutput output, const Options &options) {
-               return call(kabiCompile, unwrap(input), output,
-                           unwrap(options).data(), options.size());
-             });
-  module.def("describe_type", [](const nb::bytes &type) {
-    return call(kabiDescribeType, type.c_str());
-  });
-  module.def("inspect", [](const Input &input, KabiReportFormat format,
-                           const Options &options) {
-    return call(kabiInspect, unwrap(input), format, unwrap(options).data(),
-                options.size());
-  });
-  module.def("diff", [](const Input &before, const Input &after,
-                        KabiReportFormat format, const Options &options) {
-    return call(kabiInspectDiff, unwrap(before), unwrap(after), format,
-                unwrap(options).data(), options.size());
-  });
-  module.def("extract", [](const Input &input, const nb::bytes &chip) {
-    return call(kabiExtractCodeObject, unwrap(input), chip.c_str());
-  });
+  nb::class_<Module>(module, "Module")
+      .def("run", &call<kabiModuleRunPasses, Module, nb::bytes, Options>)
+      .def("compile", &call<kabiModuleCompile, Module, KabiOutput, Options>)
+      .def("print", &call<kabiModulePrint, Module, KabiModuleFormat>)
+      .def("binary", &call<kabiModuleGetBinary, Module, nb::bytes>);
+  module.def("parse", &create<kabiModuleParse, Module>)
+      .def("compile", &call<kabiCompile, Input, KabiOutput, Options>)
+      .def("describe_type", &call<kabiDescribeType, nb::bytes>)
+      .def("inspect", &call<kabiInspect, Input, KabiReportFormat, Options>)
+      .def("diff",
+           &call<kabiInspectDiff, Input, Input, KabiReportFormat, Options>)
+      .def("extract", &call<kabiExtractCodeObject, Input, nb::bytes>);
 }

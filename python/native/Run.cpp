@@ -3,20 +3,10 @@
 #include "Call.h"
 #include "Dispatch.h"
 
-#include <memory>
-
 using namespace kabi::python;
 
-namespace {
-struct Program {
-  std::unique_ptr<KabiProgram, void (*)(KabiProgram *)> handle;
-};
-
-struct Memory {
-  std::unique_ptr<KabiMemory, void (*)(KabiMemory *)> handle{kabiMemoryCreate(),
-                                                             kabiMemoryDestroy};
-};
-} // namespace
+using Program = Handle<KabiProgram, kabiProgramDestroy>;
+using Memory = Handle<KabiMemory, kabiMemoryDestroy>;
 
 static nb::tuple run(Program &self, const nb::bytes &name,
                      const std::vector<nb::bytes> &arguments,
@@ -26,14 +16,13 @@ static nb::tuple run(Program &self, const nb::bytes &name,
   for (const nb::bytes &argument : arguments)
     pointers.push_back(argument.data());
   Dispatch dispatch(members);
-  return call(kabiProgramRun, self.handle.get(), name.c_str(), pointers.data(),
-              pointers.size(), &dispatch, memory.handle.get(),
-              unwrap(options).data(), options.size());
+  return call<kabiProgramRun>(self, name, pointers.data(), pointers.size(),
+                              &dispatch, memory, options);
 }
 
 /// The view is good until the memory is next used.
 static nb::object view(Memory &self, uint64_t address, size_t size) {
-  void *bytes = kabiMemoryGetBytes(self.handle.get(), address, size);
+  void *bytes = kabiMemoryGetBytes(self.object.get(), address, size);
   if (!bytes)
     throw nb::index_error("no buffer holds these bytes");
   return nb::steal(
@@ -42,17 +31,15 @@ static nb::object view(Memory &self, uint64_t address, size_t size) {
 
 void kabi::python::bindRun(nb::module_ &module) {
   nb::class_<Memory>(module, "Memory")
-      .def(nb::init<>())
+      .def("__init__",
+           [](Memory *self) {
+             (new (self) Memory)->object.reset(kabiMemoryCreate());
+           })
       .def("allocate",
            [](Memory &self, const nb::bytes &name, size_t size) {
-             return kabiMemoryAllocate(self.handle.get(), name.c_str(), size);
+             return kabiMemoryAllocate(self.object.get(), name.c_str(), size);
            })
       .def("view", view);
   nb::class_<Program>(module, "Program").def("run", run);
-  module.def("create_program", [](const Input &input, const Options &options) {
-    KabiProgram *program = nullptr;
-    nb::tuple result = call(kabiProgramCreate, unwrap(input),
-                            unwrap(options).data(), options.size(), &program);
-    return std::pair(Program{{program, kabiProgramDestroy}}, result);
-  });
+  module.def("create_program", &create<kabiProgramCreate, Program>);
 }
