@@ -5,13 +5,57 @@
 #include "kabi/Target/Backend.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 
+using namespace mlir;
+using namespace kabi;
+
+namespace {
+/// Knows which member of `TargetOptions` each option of the pass stands for.
+class PassWithTargetOptions : public OperationPass<ModuleOp> {
+public:
+  using OperationPass::OperationPass;
+  /// The options of a copy bind themselves anew.
+  PassWithTargetOptions(const PassWithTargetOptions &other)
+      : OperationPass(other) {}
+
+  /// Copies the pass's options to `options`, and lists the members.
+  SmallVector<NamedOption> exportOptions(TargetOptions &options) const {
+    return llvm::map_to_vector(exporters,
+                               [&](auto &run) { return run(options); });
+  }
+
+protected:
+  /// A modifier of an option, as `llvm::cl::desc` is.
+  template <typename T>
+  struct Binding {
+    template <typename OptionT>
+    void apply(OptionT &option) const {
+      pass.exporters.push_back([&option, member = member](TargetOptions &to) {
+        if constexpr (std::is_same_v<T, SmallVector<std::string>>)
+          (to.*member).assign(option.begin(), option.end());
+        else
+          to.*member = option.getValue();
+        return NamedOption{option.ArgStr, &(to.*member), option.HelpStr};
+      });
+    }
+
+    PassWithTargetOptions &pass;
+    T TargetOptions::*member;
+  };
+
+  template <typename T>
+  Binding<T> bind(T TargetOptions::*member) {
+    return {*this, member};
+  }
+
+private:
+  SmallVector<std::function<NamedOption(TargetOptions &)>, 0> exporters;
+};
+} // namespace
+
 namespace kabi {
 #define GEN_PASS_DEF_ATTACHTARGETPASS
 #include "kabi/Compiler/Passes.h.inc"
 } // namespace kabi
-
-using namespace mlir;
-using namespace kabi;
 
 /// Returns what LLVM's string attribute `name` will be on `function`.
 static std::string getLLVMAttribute(Operation &function, StringRef name,
@@ -148,22 +192,6 @@ namespace {
 struct AttachTarget : kabi::impl::AttachTargetPassBase<AttachTarget> {
   using Base::Base;
 
-  /// Pairs each option of the pass with its member of `options`.
-  template <typename Visit>
-  void forEachOption(TargetOptions &options, Visit visit) {
-    visit(chip, options.chip);
-    visit(abi, options.abi);
-    visit(codeObjectVersion, options.codeObjectVersion);
-    visit(waveSize, options.waveSize);
-    visit(maxPreload, options.maxPreload);
-    visit(hostExtension, options.hostExtension);
-    visit(keepFlat, options.keepFlat);
-    visit(allowRecursion, options.allowRecursion);
-    visit(features, options.features);
-    visit(deviceLibs, options.deviceLibs);
-    visit(link, options.link);
-  }
-
   /// A host that loads only the passes has not called `registerDialects`.
   void getDependentDialects(DialectRegistry &registry) const override {
     Base::getDependentDialects(registry);
@@ -172,14 +200,7 @@ struct AttachTarget : kabi::impl::AttachTargetPassBase<AttachTarget> {
 
   void runOnOperation() override {
     TargetOptions options;
-    forEachOption(options, llvm::makeVisitor(
-                               [](auto &option, auto &member) {
-                                 member = option.getValue();
-                               },
-                               [](ListOption<std::string> &option,
-                                  SmallVector<std::string> &member) {
-                                 llvm::append_range(member, option);
-                               }));
+    exportOptions(options);
     for (auto module : getOperation().getOps<gpu::GPUModuleOp>()) {
       ArrayAttr old = module.getTargetsAttr();
       if (old &&
@@ -193,9 +214,5 @@ struct AttachTarget : kabi::impl::AttachTargetPassBase<AttachTarget> {
 } // namespace
 
 SmallVector<NamedOption> kabi::getNamedOptions(TargetOptions &options) {
-  SmallVector<NamedOption> named;
-  AttachTarget().forEachOption(options, [&](auto &option, auto &member) {
-    named.push_back({option.ArgStr, &member, option.HelpStr});
-  });
-  return named;
+  return AttachTarget(options).exportOptions(options);
 }

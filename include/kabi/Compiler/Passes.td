@@ -5,7 +5,14 @@
 
 include "mlir/Pass/PassBase.td"
 
-def AttachTargetPass : Pass<"kabi-attach-target", "::mlir::ModuleOp"> {
+// The list below is the one table of options. Each binds itself to its member
+// of `TargetOptions`, which is how the tools and the C API learn of it.
+class KABI_Option<string member, string flag, string type, string default, string help>
+    : Option<member, flag, type, default, help, "bind(&TargetOptions::" # member # ")">;
+class KABI_ListOption<string member, string flag, string type, string help>
+    : ListOption<member, flag, type, help, "bind(&TargetOptions::" # member # ")">;
+
+def AttachTargetPass : PassBase<"kabi-attach-target", "PassWithTargetOptions"> {
   let summary = "Says which modules kabi compiles, and how";
   let description = [{
     Gives a `#kabi.target` to each `gpu.module` that has no target, or whose only
@@ -21,28 +28,28 @@ def AttachTargetPass : Pass<"kabi-attach-target", "::mlir::ModuleOp"> {
     same options.
   }];
   let options = [
-    Option<"chip", "chip", "std::string", "",
-           "Processor and target features, as in gfx942 or gfx90a:xnack-">,
-    Option<"abi", "abi", "std::string", "",
-           "What may change: preserve (the default), reorder or pack">,
-    Option<"codeObjectVersion", "code-object-version", "unsigned", "0",
-           "4, 5 or 6; by default the input's, or else 6">,
-    Option<"waveSize", "wave-size", "unsigned", "0",
-           "32 or 64; by default the input's, or else the chip's">,
-    Option<"maxPreload", "max-preload", "::kabi::Given<int>", "",
-           "Most dwords to preload in any kernel; 0 for none, -1 for no limit">,
-    Option<"hostExtension", "host-extension", "::kabi::Given<bool>", "",
-           "In pack, let the host widen i1, i8 and i16 arguments to 4 bytes">,
-    Option<"keepFlat", "keep-flat", "::kabi::Given<bool>", "",
-           "Do not promote pointers that are loaded from memory">,
-    Option<"allowRecursion", "allow-recursion", "::kabi::Given<bool>", "",
-           "Accept recursion, for which the launcher must size the stack">,
-    Option<"features", "features", "::kabi::Given<std::string>", "",
-           "Further LLVM target features, as in +cumode">,
-    Option<"deviceLibs", "device-libs", "::kabi::Given<std::string>", "",
-           "Folder of the ROCm device libraries">,
-    ListOption<"link", "link", "std::string",
-               "Bitcode files in which to look for undefined functions">
+    KABI_Option<"chip", "chip", "std::string", "",
+                "Processor and target features, as in gfx942 or gfx90a:xnack-">,
+    KABI_Option<"abi", "abi", "std::string", "",
+                "What may change: preserve (the default), reorder or pack">,
+    KABI_Option<"codeObjectVersion", "code-object-version", "unsigned", "0",
+                "4, 5 or 6; by default the input's, or else 6">,
+    KABI_Option<"waveSize", "wave-size", "unsigned", "0",
+                "32 or 64; by default the input's, or else the chip's">,
+    KABI_Option<"maxPreload", "max-preload", "::kabi::Given<int>", "",
+                "Most dwords to preload in any kernel; 0 for none, -1 for no limit">,
+    KABI_Option<"hostExtension", "host-extension", "::kabi::Given<bool>", "",
+                "In pack, let the host widen i1, i8 and i16 arguments to 4 bytes">,
+    KABI_Option<"keepFlat", "keep-flat", "::kabi::Given<bool>", "",
+                "Do not promote pointers that are loaded from memory">,
+    KABI_Option<"allowRecursion", "allow-recursion", "::kabi::Given<bool>", "",
+                "Accept recursion, for which the launcher must size the stack">,
+    KABI_Option<"features", "features", "::kabi::Given<std::string>", "",
+                "Further LLVM target features, as in +cumode">,
+    KABI_Option<"deviceLibs", "device-libs", "::kabi::Given<std::string>", "",
+                "Folder of the ROCm device libraries">,
+    KABI_ListOption<"link", "link", "std::string",
+                    "Bitcode files in which to look for undefined functions">
   ];
   let dependentDialects = ["::kabi::KABIDialect"];
 }
