@@ -17,6 +17,11 @@ namespace kabi {
 using namespace mlir;
 using namespace kabi;
 
+#define DEBUG_TYPE "kabi-assign-layout"
+ALWAYS_ENABLED_STATISTIC(numKernels, "Kernels laid out");
+ALWAYS_ENABLED_STATISTIC(numSegmentBytes, "Bytes in their segments");
+ALWAYS_ENABLED_STATISTIC(numPreloadedDwords, "Dwords that they preload");
+
 static void explainLoads(KernelOp kernel, TargetAttr target, Uses uses) {
   LayoutAttr layout = kernel.getLayoutAttr();
   SlotMap slots(layout, kernel.getSignature());
@@ -57,9 +62,16 @@ struct AssignLayout : kabi::impl::AssignLayoutPassBase<AssignLayout> {
     auto assign = [&](size_t i) {
       FailureOr<LayoutAttr> layout =
           computeLayout(kernels[i], target, uses[i], calleeBlock);
-      if (succeeded(layout))
-        kernels[i].setLayoutAttr(*layout);
-      return LogicalResult(layout);
+      if (failed(layout))
+        return failure();
+      kernels[i].setLayoutAttr(*layout);
+      ++numKernels;
+      numSegmentBytes += layout->getSize();
+      numPreloadedDwords += layout->getPreloadDwords();
+      logDecision(kernels[i], [&](raw_ostream &os) {
+        os << "uses " << stringifyUses(uses[i].all()) << "; gets " << *layout;
+      });
+      return success();
     };
     if (failed(
             failableParallelForEachN(&getContext(), 0, kernels.size(), assign)))

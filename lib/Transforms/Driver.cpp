@@ -5,6 +5,7 @@
 #include "mlir/IR/Remarks.h"
 #include "mlir/IR/Threading.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/Support/Debug.h"
 
 #include <mutex>
 
@@ -22,6 +23,40 @@ kabi::forEachKernel(gpu::GPUModuleOp module,
   return failableParallelForEach(module.getContext(), kernels, action);
 }
 
+void kabi::logDecision(Operation *op, function_ref<void(raw_ostream &)> print) {
+  if (!llvm::DebugFlag)
+    return;
+  // One write keeps the lines of threads apart.
+  std::string line;
+  llvm::raw_string_ostream os(line);
+  os << "[kabi] @" << SymbolTable::getSymbolName(op).getValue() << ": ";
+  print(os);
+  llvm::errs() << line + '\n';
+}
+
+namespace {
+struct DecisionLogger : RewriterBase::Listener {
+  explicit DecisionLogger(Operation *function) : function(function) {}
+
+  void notifyOperationReplaced(Operation *op, ValueRange) override {
+    logDecision(function, [&](raw_ostream &os) {
+      os << "replaced " << op->getName() << " at " << op->getLoc();
+    });
+  }
+
+  void notifyMatchFailure(Location loc,
+                          function_ref<void(Diagnostic &)> explain) override {
+    Diagnostic why(loc, DiagnosticSeverity::Remark);
+    explain(why);
+    logDecision(function, [&](raw_ostream &os) {
+      os << "declined at " << loc << ": " << why;
+    });
+  }
+
+  Operation *function;
+};
+} // namespace
+
 LogicalResult kabi::applyPatterns(Operation *function,
                                   const FrozenRewritePatternSet &patterns) {
   GreedyRewriteConfig config;
@@ -29,6 +64,9 @@ LogicalResult kabi::applyPatterns(Operation *function,
   config.setUseTopDownTraversal()
       .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal)
       .setMaxIterations(GreedyRewriteConfig::kNoLimit);
+  DecisionLogger logger(function);
+  if (llvm::DebugFlag)
+    config.setListener(&logger);
   return applyPatternsGreedily(function, patterns, config);
 }
 

@@ -16,6 +16,9 @@ namespace kabi {
 using namespace mlir;
 using namespace kabi;
 
+#define DEBUG_TYPE "kabi-extend-arguments"
+ALWAYS_ENABLED_STATISTIC(numExtended, "Reads of narrow integers extended");
+
 static bool readsNarrowInteger(ReadOp read) {
   ArgumentAttr source = read.getSource();
   return isNarrowInteger(source) && read.getOffset() == 0 &&
@@ -63,6 +66,7 @@ static LogicalResult extendRead(ReadOp read, PatternRewriter &rewriter) {
     if (getExtensionOf(user) == extension)
       replace(user);
   replace(read);
+  ++numExtended;
   return success();
 }
 

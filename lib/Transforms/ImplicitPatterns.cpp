@@ -7,10 +7,14 @@
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
+#include "llvm/ADT/Statistic.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace kabi;
+
+#define DEBUG_TYPE "kabi-resolve-implicit-arguments"
+ALWAYS_ENABLED_STATISTIC(numRaised, "Sizes and loads raised");
 
 namespace {
 /// What holds for the kernels of a module, any of which may call a function.
@@ -126,7 +130,7 @@ static Value callIntrinsic(OpBuilder &builder, Location loc, StringRef name,
 }
 
 /// Computes a field that code object v4 lacks from what it has, if that can be
-/// done. The offsets are those of hsa_kernel_dispatch_packet_t.
+/// done.
 static Value deriveForV4(OpBuilder &builder, ImplicitOp op, TargetAttr target) {
   Location loc = op.getLoc();
   auto loadPacket = [&](unsigned offset) -> Value {
@@ -134,18 +138,17 @@ static Value deriveForV4(OpBuilder &builder, ImplicitOp op, TargetAttr target) {
     return LLVM::LoadOp::create(builder, loc, op.getType(),
                                 offsetPointer(builder, loc, packet, offset));
   };
-  constexpr unsigned setupOffset = 2, groupSegmentSizeOffset = 28;
   switch (op.getField()) {
   case Implicit::GridDims: {
     // An extended packet has its format there.
-    if (target.getChipInfo().hasFeature("clusters"))
+    if (target.getChipInfo().hasClusters)
       return {};
-    Value setup = loadPacket(setupOffset);
+    Value setup = loadPacket(SetupOffset);
     return LLVM::AndOp::create(builder, loc, setup,
                                createInteger(builder, loc, 16, 3));
   }
   case Implicit::DynamicLdsSize: {
-    Value total = loadPacket(groupSegmentSizeOffset);
+    Value total = loadPacket(GroupSegmentSizeOffset);
     return LLVM::SubOp::create(builder, loc, total,
                                callIntrinsic(builder, loc,
                                              "llvm.amdgcn.groupstaticsize",
@@ -185,6 +188,7 @@ struct RaiseSizeQuery : RewritePattern {
       rewriter.replaceOpWithNewOp<UnrealizedConversionCastOp>(op, type, size);
     else
       rewriter.replaceOp(op, size);
+    ++numRaised;
     return success();
   }
 
@@ -210,6 +214,7 @@ struct RaiseLoad : OpRewritePattern<LLVM::LoadOp> {
       return rewriter.notifyMatchFailure(load, "reads bytes with no name");
     rewriter.replaceOp(
         load, readImplicitPieces(rewriter, load.getLoc(), pieces, type));
+    ++numRaised;
     return success();
   }
 

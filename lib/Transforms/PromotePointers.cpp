@@ -16,6 +16,10 @@ namespace kabi {
 using namespace mlir;
 using namespace kabi;
 
+#define DEBUG_TYPE "kabi-promote-pointers"
+ALWAYS_ENABLED_STATISTIC(numReads, "Reads of pointers promoted");
+ALWAYS_ENABLED_STATISTIC(numLoads, "Loads of pointers promoted");
+
 static bool isFlatPointer(Type type) {
   auto pointer = dyn_cast<LLVM::LLVMPointerType>(type);
   return pointer && pointer.getAddressSpace() == FlatSpace;
@@ -30,6 +34,7 @@ static LogicalResult promoteRead(ReadOp read, PatternRewriter &rewriter) {
                      read.getIndex(), read.getOffset());
   rewriter.replaceOp(read,
                      castPointer(rewriter, read.getLoc(), global, FlatSpace));
+  ++numReads;
   return success();
 }
 
@@ -109,6 +114,7 @@ static LogicalResult promoteLoad(LLVM::LoadOp load, PatternRewriter &rewriter) {
       rewriter.getType<LLVM::LLVMPointerType>(GlobalSpace));
   rewriter.replaceOp(load, castPointer(rewriter, load.getLoc(),
                                        global->getResult(0), FlatSpace));
+  ++numLoads;
   return success();
 }
 

@@ -5,7 +5,9 @@
 #include "kabi/Transforms/Driver.h"
 #include "kabi/Transforms/Passes.h"
 #include "kabi/Transforms/Patterns.h"
+#include "mlir/Analysis/CallGraph.h"
 #include "mlir/IR/PatternMatch.h"
+#include "llvm/ADT/SCCIterator.h"
 
 namespace kabi {
 #define GEN_PASS_DEF_REMOVEDEADARGUMENTSPASS
@@ -14,6 +16,9 @@ namespace kabi {
 
 using namespace mlir;
 using namespace kabi;
+
+#define DEBUG_TYPE "kabi-remove-dead-arguments"
+ALWAYS_ENABLED_STATISTIC(numIgnored, "Operands that callees ignore");
 
 /// Whether a parameter with these attributes may be poison.
 static bool acceptsPoison(ArrayAttr argAttrs, unsigned index) {
@@ -51,6 +56,7 @@ struct DropIgnoredOperands : OpRewritePattern<LLVM::CallOp> {
       Value poison =
           LLVM::PoisonOp::create(rewriter, call.getLoc(), parameter.getType());
       rewriter.modifyOpInPlace(call, [&] { operand.set(poison); });
+      ++numIgnored;
       changed = true;
     }
     return success(changed);
@@ -63,30 +69,6 @@ struct DropIgnoredOperands : OpRewritePattern<LLVM::CallOp> {
 void kabi::populateDeadOperandPatterns(RewritePatternSet &patterns,
                                        const SymbolTable &symbols) {
   patterns.add<DropIgnoredOperands>(patterns.getContext(), symbols);
-}
-
-/// Returns the functions other than kernels, callees before their callers.
-static SmallVector<LLVM::LLVMFuncOp>
-getFunctionsBottomUp(gpu::GPUModuleOp module, const SymbolTable &symbols) {
-  SmallVector<LLVM::LLVMFuncOp> order;
-  DenseSet<Operation *> seen;
-  SmallVector<std::pair<LLVM::LLVMFuncOp, bool>> stack;
-  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-    stack.emplace_back(function, false);
-  while (!stack.empty()) {
-    auto [function, isFinished] = stack.pop_back_val();
-    if (isFinished)
-      order.push_back(function);
-    if (function.isExternal() || !seen.insert(function).second)
-      continue;
-    stack.emplace_back(function, true);
-    function.walk([&](LLVM::CallOp call) {
-      if (auto callee = dyn_cast_or_null<LLVM::LLVMFuncOp>(
-              resolveCallee(call, symbols).getOperation()))
-        stack.emplace_back(callee, false);
-    });
-  }
-  return order;
 }
 
 static void explainKeptArguments(KernelOp kernel, Abi abi) {
@@ -113,9 +95,17 @@ struct RemoveDeadArguments
     populateDeadOperandPatterns(patterns, symbols);
     FrozenRewritePatternSet frozen(std::move(patterns));
 
-    for (LLVM::LLVMFuncOp function : getFunctionsBottomUp(module, symbols))
-      if (failed(applyPatterns(function, frozen)))
-        return signalPassFailure();
+    // A callee comes first, since it may come to ignore more of its parameters.
+    const CallGraph calls(module);
+    for (auto scc = llvm::scc_begin(&calls); !scc.isAtEnd(); ++scc)
+      for (const CallGraphNode *node : *scc) {
+        Operation *function = node->isExternal()
+                                  ? nullptr
+                                  : node->getCallableRegion()->getParentOp();
+        if (isa_and_nonnull<LLVM::LLVMFuncOp>(function) &&
+            failed(applyPatterns(function, frozen)))
+          return signalPassFailure();
+      }
     auto rewrite = [&](KernelOp kernel) {
       if (failed(applyPatterns(kernel, frozen)))
         return failure();

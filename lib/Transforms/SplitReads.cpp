@@ -6,9 +6,15 @@
 #include "kabi/Transforms/Patterns.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
+#include "llvm/ADT/Statistic.h"
 
 using namespace mlir;
 using namespace kabi;
+
+#define DEBUG_TYPE "kabi-split-arguments"
+ALWAYS_ENABLED_STATISTIC(numLoads, "Loads turned into reads");
+ALWAYS_ENABLED_STATISTIC(numNarrowed, "Reads narrowed");
+ALWAYS_ENABLED_STATISTIC(numSpans, "Spans shrunk");
 
 /// A load at a known place in a span is a read.
 static LogicalResult splitLoad(LLVM::LoadOp load, PatternRewriter &rewriter) {
@@ -27,6 +33,7 @@ static LogicalResult splitLoad(LLVM::LoadOp load, PatternRewriter &rewriter) {
     return rewriter.notifyMatchFailure(load, "reads outside the span");
   rewriter.replaceOpWithNewOp<ReadOp>(load, load.getType(), span.getIndex(),
                                       begin);
+  ++numLoads;
   return success();
 }
 
@@ -109,6 +116,7 @@ static LogicalResult narrowInteger(ReadOp read, PatternRewriter &rewriter) {
         rewriter, loc, part,
         createInteger(rewriter, loc, type.getWidth(), shift));
   rewriter.replaceOp(read, part);
+  ++numNarrowed;
   return success();
 }
 
@@ -162,6 +170,7 @@ struct ShrinkSpan : OpRewritePattern<SpanOp> {
                           getAddressSpace(uses.front()->get()));
     for (OpOperand *use : uses)
       rewriter.modifyOpInPlace(use->getOwner(), [&] { use->set(smaller); });
+    ++numSpans;
     return true;
   }
 

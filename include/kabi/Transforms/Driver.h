@@ -5,6 +5,7 @@
 
 #include "kabi/Dialect/KABIOps.h"
 #include "mlir/Rewrite/FrozenRewritePatternSet.h"
+#include "llvm/ADT/Statistic.h"
 
 namespace kabi {
 
@@ -34,6 +35,11 @@ bool wantsRemarks(mlir::Operation *op);
 /// Reports that `rewrite` declined at `op`.
 void remarkDeclined(mlir::Operation *op, llvm::StringRef rewrite,
                     const llvm::Twine &why);
+
+/// Logs a decision about `op` if LLVM's debug flag is set. Unlike `LDBG`, this
+/// is also there in a release build.
+void logDecision(mlir::Operation *op,
+                 llvm::function_ref<void(llvm::raw_ostream &)> print);
 
 /// Returns "argument 2", or "argument 2 ('count')".
 std::string describeArgument(KernelOp kernel, unsigned index);

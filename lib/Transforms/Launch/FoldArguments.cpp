@@ -17,6 +17,9 @@ namespace kabi {
 using namespace mlir;
 using namespace kabi;
 
+#define DEBUG_TYPE "kabi-fold-arguments"
+ALWAYS_ENABLED_STATISTIC(numFolded, "Reads on which all launches agree");
+
 /// Returns what a read of `type` at `offset` finds in `constant`, or null.
 static Value readConstant(OpBuilder &builder, Location loc, Attribute constant,
                           unsigned offset, Type type) {
@@ -35,10 +38,33 @@ static Value readConstant(OpBuilder &builder, Location loc, Attribute constant,
 }
 
 namespace {
+/// `OpT` is `ReadOp` or `ExtendedOp`.
 template <typename OpT>
-struct FoldPattern : OpRewritePattern<OpT> {
-  FoldPattern(MLIRContext *context, const Agreement &agreement)
+struct FoldRead : OpRewritePattern<OpT> {
+  FoldRead(MLIRContext *context, const Agreement &agreement)
       : OpRewritePattern<OpT>(context), agreement(agreement) {}
+
+  LogicalResult matchAndRewrite(OpT op,
+                                PatternRewriter &rewriter) const override {
+    Value value = fold(op, rewriter);
+    if (!value)
+      return rewriter.notifyMatchFailure(op, "the launches differ");
+    rewriter.replaceOp(op, value);
+    ++numFolded;
+    return success();
+  }
+
+  Value fold(ReadOp op, OpBuilder &builder) const {
+    return fold(op, op.getOffset(), op.getType(), builder);
+  }
+
+  Value fold(ExtendedOp op, OpBuilder &builder) const {
+    Value narrow =
+        fold(op, 0, getTypeLayout(op.getSource().getType()).storage, builder);
+    return narrow ? resizeInteger(builder, op.getLoc(), narrow, 32,
+                                  op.getExtension())
+                  : Value();
+  }
 
   /// Returns what stands for these bytes of an argument, or null.
   Value fold(OpT op, unsigned offset, Type type, OpBuilder &builder) const {
@@ -56,34 +82,6 @@ struct FoldPattern : OpRewritePattern<OpT> {
   }
 
   const Agreement &agreement;
-};
-
-struct FoldRead : FoldPattern<ReadOp> {
-  using FoldPattern::FoldPattern;
-
-  LogicalResult matchAndRewrite(ReadOp op,
-                                PatternRewriter &rewriter) const override {
-    Value value = fold(op, op.getOffset(), op.getType(), rewriter);
-    if (!value)
-      return rewriter.notifyMatchFailure(op, "the launches differ");
-    rewriter.replaceOp(op, value);
-    return success();
-  }
-};
-
-struct FoldExtended : FoldPattern<ExtendedOp> {
-  using FoldPattern::FoldPattern;
-
-  LogicalResult matchAndRewrite(ExtendedOp op,
-                                PatternRewriter &rewriter) const override {
-    Type narrow = getTypeLayout(op.getSource().getType()).storage;
-    Value value = fold(op, 0, narrow, rewriter);
-    if (!value)
-      return rewriter.notifyMatchFailure(op, "the launches differ");
-    rewriter.replaceOp(
-        op, resizeInteger(rewriter, op.getLoc(), value, 32, op.getExtension()));
-    return success();
-  }
 };
 
 /// Knows which kernels of a module may be launched from out of view.
@@ -139,7 +137,8 @@ private:
 
 void kabi::populateFoldArgumentPatterns(RewritePatternSet &patterns,
                                         const Agreement &agreement) {
-  patterns.add<FoldRead, FoldExtended>(patterns.getContext(), agreement);
+  patterns.add<FoldRead<ReadOp>, FoldRead<ExtendedOp>>(patterns.getContext(),
+                                                       agreement);
 }
 
 static bool isFoldable(const ParameterFact &fact) {
