@@ -3,7 +3,6 @@
 #include "Contents.h"
 #include "Session.h"
 #include "UpstreamPasses.h"
-#include "kabi/Target/Guard.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/Pass/PassManager.h"
 

@@ -2,20 +2,9 @@
 
 #include "Session.h"
 
-#include "kabi/Target/Guard.h"
-#include "kabi/Transforms/Driver.h"
-#include "mlir/IR/Remarks.h"
-
 using namespace mlir;
 using namespace kabi;
 using namespace kabi::capi;
-
-Context::Context() : MLIRContext(Threading::DISABLED) {
-  DialectRegistry registry;
-  registerDialects(registry);
-  appendDialectRegistry(registry);
-  printOpOnDiagnostic(false);
-}
 
 static KabiSeverity wrap(DiagnosticSeverity severity) {
   switch (severity) {
@@ -61,59 +50,17 @@ struct TimingRecorder : OutputStrategy {
 
   KabiResult &result;
 };
-
-struct Settings {
-  LogicalResult read(ArrayRef<KabiOption> given, KabiResult &result);
-
-  TargetOptions target;
-  unsigned threads = 0;
-  bool remarks = false;
-  bool timing = false;
-};
 } // namespace
-
-LogicalResult Settings::read(ArrayRef<KabiOption> given, KabiResult &result) {
-  SmallVector<NamedOption> known = getNamedOptions(target);
-  known.append(
-      {{"threads", &threads}, {"remarks", &remarks}, {"timing", &timing}});
-  return readOptions(given, known, result);
-}
-
-static LogicalResult run(Context &context, const Settings &settings,
-                         SessionWork work, KabiResult &result) {
-  ScopedDiagnosticHandler handler(
-      &context, [&](Diagnostic &diagnostic) { record(diagnostic, result); });
-  // A pool that outlived the call would hang the child of a fork.
-  GuardedThreadPool pool(llvm::hardware_concurrency(settings.threads));
-  if (pool.getMaxConcurrency() > 1)
-    context.setThreadPool(pool);
-  if (settings.remarks) {
-    remark::RemarkCategories categories;
-    categories.missed = remarkCategory.str();
-    (void)remark::enableOptimizationRemarks(
-        context, nullptr, std::make_unique<remark::RemarkEmittingPolicyAll>(),
-        categories, /*printAsEmitRemarks=*/true);
-  }
-  // The timer reports when it is destroyed.
-  DefaultTimingManager timer;
-  timer.setEnabled(settings.timing);
-  timer.setOutput(std::make_unique<TimingRecorder>(result));
-  TimingScope timing = timer.getRootScope();
-
-  CompileOptions options;
-  options.target = settings.target;
-  options.timing = settings.timing ? &timing : nullptr;
-  LogicalResult outcome = work(options, result);
-  context.setRemarkEngine(nullptr);
-  context.disableMultithreading();
-  return outcome;
-}
 
 KabiResult *capi::runSession(Context &context, ArrayRef<KabiOption> options,
                              SessionWork work) {
   return makeResult([&](KabiResult &result) {
-    Settings settings;
-    return success(succeeded(settings.read(options, result)) &&
-                   succeeded(run(context, settings, work, result)));
+    SessionOptions given;
+    if (failed(readOptions(options, given.getNamed(), result)))
+      return failure();
+    ScopedDiagnosticHandler handler(
+        &context, [&](Diagnostic &diagnostic) { record(diagnostic, result); });
+    Session session(context, given, std::make_unique<TimingRecorder>(result));
+    return work(session.options, result);
   });
 }

@@ -4,14 +4,9 @@
 #define KABI_LIB_CAPI_SESSION_H
 
 #include "Options.h"
-#include "kabi/Compiler/Compiler.h"
+#include "kabi/Compiler/Session.h"
 
 namespace kabi::capi {
-
-/// A context that knows kabi's dialects, and has no threads between calls.
-struct Context : mlir::MLIRContext {
-  Context();
-};
 
 using SessionWork = llvm::function_ref<llvm::LogicalResult(
     const CompileOptions &, KabiResult &)>;

@@ -1,10 +1,12 @@
 kabi_add_mlir_library(KABICompiler
   AttachTarget.cpp
   Compiler.cpp
+  DebugFlags.cpp
   Dialects.cpp
   MakeTarget.cpp
   Pipeline.cpp
   Read.cpp
+  Session.cpp
   TargetInterface.cpp
   ToLLVMInterfaces.cpp
   LINK KABILaunch KABITarget)

@@ -5,8 +5,8 @@
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Object/PlanHeader.h"
 #include "kabi/Object/PlanJSON.h"
+#include "kabi/Support/Guard.h"
 #include "kabi/Target/Emit.h"
-#include "kabi/Target/Guard.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -35,7 +35,8 @@ LogicalResult kabi::runPipeline(ModuleOp module, const CompileOptions &options,
         if (options.timing)
           passes.enableTiming(*options.timing);
         buildPipeline(passes, options.target, last, options.progress);
-        return success();
+        return options.usePassManagerFlags ? applyPassManagerCLOptions(passes)
+                                           : success();
       })))
     return failure();
   if (last == Stage::Serialized

@@ -2,8 +2,7 @@
 
 #include "CompilerFlags.h"
 
-#include "kabi/Transforms/Driver.h"
-#include "mlir/IR/Remarks.h"
+#include "kabi/Compiler/DebugFlags.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/WithColor.h"
 
@@ -35,13 +34,11 @@ void CompilerFlags::add(StringRef name, T *storage, StringRef help) {
 }
 
 CompilerFlags::CompilerFlags() {
-  for (const NamedOption &option : getNamedOptions(target))
+  for (const NamedOption &option : getNamed())
     std::visit([&](auto *storage) { add(option.name, storage, option.help); },
                option.storage);
-  add("threads", &threads,
-      "Threads to compile with; by default one for each core");
-  add("remarks", &remarks, "Say where a rewrite declines, and why");
-  add("timing", &timing, "Print how long each stage takes");
+  registerPasses();
+  registerDebugFlags(category);
   options.push_back(std::make_unique<cl::opt<std::string>>(
       cl::Positional, cl::Required, cl::desc("<input .mlir, .ll or .bc, or ->"),
       cl::cat(category),
@@ -56,37 +53,18 @@ void CompilerFlags::parse(int argc, char **argv, StringRef overview) {
     os << "kabi " KABI_VERSION ", with LLVM " LLVM_VERSION_STRING "\n";
   });
   cl::ParseCommandLineOptions(argc, argv, overview);
+  startStatistics();
 }
 
 CompilerSession::CompilerSession(const CompilerFlags &flags)
-    : inputPath(flags.input), pool(llvm::hardware_concurrency(flags.threads)) {
+    : session(std::in_place, context, flags), inputPath(flags.input) {
   installFatalErrorHandlers();
-  DialectRegistry registry;
-  registerDialects(registry);
-  context.appendDialectRegistry(registry);
-  context.printOpOnDiagnostic(false);
-  if (pool.getMaxConcurrency() > 1)
-    context.setThreadPool(pool);
   // This handler comes first, and passes each diagnostic on to the printer.
   context.getDiagEngine().registerHandler([this](Diagnostic &) {
     clearProgress();
     return failure();
   });
-  if (flags.remarks) {
-    remark::RemarkCategories categories;
-    categories.missed = remarkCategory.str();
-    (void)remark::enableOptimizationRemarks(
-        context, nullptr, std::make_unique<remark::RemarkEmittingPolicyAll>(),
-        categories,
-        /*printAsEmitRemarks=*/true);
-  }
-
-  options.target = flags.target;
-  if (flags.timing) {
-    timer.setEnabled(true);
-    timing = timer.getRootScope();
-    options.timing = &timing;
-  }
+  options.usePassManagerFlags = true;
   if (llvm::sys::Process::StandardErrIsDisplayed())
     options.progress = [this](StringRef stage, size_t done, size_t total) {
       showProgress(stage, done, total);
@@ -125,8 +103,8 @@ OwningOpRef<ModuleOp> CompilerSession::readInput() {
 }
 
 void CompilerSession::exit(int status) {
-  timing.stop();
-  timer.print();
+  session.reset();
+  printStatistics();
   llvm::outs().flush();
   if (llvm::outs().has_error())
     status = reportError("cannot write the output: " +

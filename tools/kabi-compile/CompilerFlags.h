@@ -3,9 +3,8 @@
 #ifndef KABI_TOOLS_KABI_COMPILE_COMPILERFLAGS_H
 #define KABI_TOOLS_KABI_COMPILE_COMPILERFLAGS_H
 
-#include "kabi/Compiler/Compiler.h"
+#include "kabi/Compiler/Session.h"
 #include "kabi/Support/DiagnosticPrinter.h"
-#include "kabi/Target/Guard.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -14,16 +13,12 @@ namespace kabi {
 /// Prints `message` as an error, and returns the exit status for one.
 int reportError(const llvm::Twine &message);
 
-struct CompilerFlags {
+struct CompilerFlags : SessionOptions {
   CompilerFlags();
   void parse(int argc, char **argv, llvm::StringRef overview);
 
   llvm::cl::OptionCategory category{"kabi options"};
-  TargetOptions target;
   std::string input;
-  unsigned threads = 0;
-  bool remarks = false;
-  bool timing = false;
 
 private:
   template <typename T>
@@ -42,11 +37,12 @@ public:
   /// Returns the input as a module, or null after a message.
   mlir::OwningOpRef<mlir::ModuleOp> readInput();
   void clearProgress();
-  /// Prints the timings, and ends the process without freeing what it built.
+  /// Prints the reports, and ends the process without freeing what it built.
   [[noreturn]] void exit(int status);
 
-  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
-  CompileOptions options;
+  Context context;
+  std::optional<Session> session;
+  CompileOptions &options = session->options;
 
 private:
   void showProgress(llvm::StringRef stage, size_t done, size_t total);
@@ -54,9 +50,6 @@ private:
   std::string inputPath;
   llvm::SourceMgr sources;
   DiagnosticPrinter printer{sources, &context, llvm::errs()};
-  GuardedThreadPool pool;
-  mlir::DefaultTimingManager timer;
-  mlir::TimingScope timing;
   std::chrono::steady_clock::time_point start =
       std::chrono::steady_clock::now();
   bool isShowingProgress = false;

@@ -1,9 +1,10 @@
 //===- kabi-opt.cpp - mlir-opt with kabi's dialect and passes -------------===//
 
+#include "kabi/Compiler/DebugFlags.h"
 #include "kabi/Compiler/Pipeline.h"
+#include "kabi/Support/Guard.h"
 #include "kabi/Support/Nesting.h"
 #include "kabi/Support/Output.h"
-#include "kabi/Target/Guard.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
@@ -51,6 +52,7 @@ int main(int argc, char **argv) {
   registerAllPasses();
   kabi::registerDialects(registry);
   kabi::registerPasses();
+  registerDebugFlags(llvm::cl::getGeneralCategory());
   auto [input, output] = registerAndParseCLIOptions(
       argc, argv, "kabi's optimizer driver\n", registry);
   auto config = MlirOptMainConfig::createFromCLOptions();
@@ -58,5 +60,8 @@ int main(int argc, char **argv) {
     return asMainReturnCode(MlirOptMain(argc, argv, input, output, registry));
   llvm::InitLLVM init(argc, argv);
   kabi::installFatalErrorHandlers();
-  return asMainReturnCode(run(input, output, registry, config));
+  startStatistics();
+  LogicalResult result = run(input, output, registry, config);
+  printStatistics();
+  return asMainReturnCode(result);
 }

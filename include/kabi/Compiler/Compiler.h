@@ -23,6 +23,8 @@ struct CompileOptions {
   mlir::TimingScope *timing = nullptr;
   /// Verifies the IR after each pass, and not only after `kabi-assign-layout`.
   bool verifyEachPass = false;
+  /// Obeys the flags of `mlir::registerPassManagerCLOptions`.
+  bool usePassManagerFlags = false;
 };
 
 /// Tells MLIR from LLVM IR by the magic number, by the extension of the
