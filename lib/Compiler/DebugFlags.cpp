@@ -8,21 +8,21 @@
 
 using namespace llvm;
 
-static constexpr StringLiteral statisticsFlag = "mlir-pass-statistics";
-
 void kabi::registerDebugFlags(cl::OptionCategory &category) {
   static cl::opt<bool, /*ExternalStorage=*/true> log(
       "log-decisions", cl::desc("Log each rewrite, refusal and layout"),
       cl::location(DebugFlag), cl::cat(category));
   mlir::registerPassManagerCLOptions();
-  for (auto &[name, option] : cl::getRegisteredOptions())
-    if (name == statisticsFlag || name.starts_with("mlir-print-ir"))
-      option->addCategory(category);
-}
-
-void kabi::startStatistics() {
-  if (*static_cast<cl::opt<bool> *>(cl::getRegisteredOptions()[statisticsFlag]))
-    EnableStatistics(/*DoPrintOnExit=*/false);
+  auto &flags = cl::getRegisteredOptions();
+  auto *statistics =
+      static_cast<cl::opt<bool> *>(flags["mlir-pass-statistics"]);
+  statistics->setCallback([](bool isWanted) {
+    if (isWanted)
+      EnableStatistics(/*DoPrintOnExit=*/false);
+  });
+  for (auto [name, flag] : flags)
+    if (flag == statistics || name.starts_with("mlir-print-ir"))
+      flag->addCategory(category);
 }
 
 void kabi::printStatistics() {

@@ -4,6 +4,7 @@
 
 #include "kabi/Dialect/Implicit.h"
 #include "kabi/Dialect/Signature.h"
+#include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Runtime/Plan.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
@@ -168,12 +169,9 @@ bool ReadOp::hasSourceAttrs() {
       source,
       getIndex())[isa<MemRefType>(source.getType()) ? unsigned(AlignedField)
                                                     : 0];
-  auto inSpace = [&](unsigned space) {
-    return LLVM::LLVMPointerType::get(getContext(), space);
-  };
   return !source.getByRef() && getOffset() == whole.offsetInArgument &&
-         (getType() == whole.type || (getType() == inSpace(GlobalSpace) &&
-                                      whole.type == inSpace(FlatSpace)));
+         (getType() == whole.type || (isPointerIn(getType(), GlobalSpace) &&
+                                      isPointerIn(whole.type, FlatSpace)));
 }
 
 void ImplicitOp::build(OpBuilder &builder, OperationState &state,
@@ -192,19 +190,15 @@ BodyOp BodyOp::find(Operation *kernel) {
 }
 
 bool BodyOp::isAlone() {
-  auto isInConstantSpace = [](Value pointer) {
-    return cast<LLVM::LLVMPointerType>(pointer.getType()).getAddressSpace() ==
-           ConstantSpace;
-  };
   auto computesOperands = [&](Operation &op) {
     return llvm::TypeSwitch<Operation *, bool>(&op)
         .Case<BodyOp, LLVM::AllocaOp>([](auto) { return true; })
         .Case([&](LLVM::LoadOp load) {
-          return isInConstantSpace(load.getAddr());
+          return isPointerIn(load.getAddr().getType(), ConstantSpace);
         })
         .Case([&](LLVM::MemcpyOp copy) {
           return copy.getDst().getDefiningOp<LLVM::AllocaOp>() &&
-                 isInConstantSpace(copy.getSrc());
+                 isPointerIn(copy.getSrc().getType(), ConstantSpace);
         })
         .Case([](LLVM::CallIntrinsicOp call) {
           return getImplicitOfIntrinsic(call.getIntrin()).has_value();

@@ -12,8 +12,7 @@ using namespace kabi;
 /// The backend passes a buffer pointer as a resource and an offset, so it is
 /// aligned less than the data layout says.
 static uint32_t getParameterAlignment(Type type) {
-  auto pointer = dyn_cast<LLVM::LLVMPointerType>(type);
-  if (pointer && pointer.getAddressSpace() == BufferPointerSpace)
+  if (isPointerIn(type, BufferPointerSpace))
     type = LLVM::LLVMPointerType::get(type.getContext(), BufferResourceSpace);
   return getTypeLayout(type).align;
 }

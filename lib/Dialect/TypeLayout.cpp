@@ -186,6 +186,11 @@ const TypeLayout &kabi::getTypeLayout(Type type) {
   return llvm::cantFail(tryGetTypeLayout(type));
 }
 
+bool kabi::isPointerIn(Type type, unsigned addressSpace) {
+  auto pointer = dyn_cast<LLVM::LLVMPointerType>(type);
+  return pointer && pointer.getAddressSpace() == addressSpace;
+}
+
 uint64_t kabi::getNumMembers(Type type) {
   if (auto structType = dyn_cast<LLVM::LLVMStructType>(type))
     return structType.getBody().size();

@@ -1,6 +1,7 @@
 //===- PromotePointers.cpp - From flat to global pointers -----------------===//
 
 #include "kabi/Dialect/Builders.h"
+#include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Transforms/Analysis/PointerUses.h"
 #include "kabi/Transforms/Driver.h"
 #include "kabi/Transforms/Passes.h"
@@ -20,13 +21,8 @@ using namespace kabi;
 ALWAYS_ENABLED_STATISTIC(numReads, "Reads of pointers promoted");
 ALWAYS_ENABLED_STATISTIC(numLoads, "Loads of pointers promoted");
 
-static bool isFlatPointer(Type type) {
-  auto pointer = dyn_cast<LLVM::LLVMPointerType>(type);
-  return pointer && pointer.getAddressSpace() == FlatSpace;
-}
-
 static LogicalResult promoteRead(ReadOp read, PatternRewriter &rewriter) {
-  if (!isFlatPointer(read.getType()))
+  if (!isPointerIn(read.getType(), FlatSpace))
     return failure();
   Value global =
       ReadOp::create(rewriter, read.getLoc(),
@@ -107,7 +103,7 @@ static bool comesFromArguments(Value pointer) {
 }
 
 static LogicalResult promoteLoad(LLVM::LoadOp load, PatternRewriter &rewriter) {
-  if (!isFlatPointer(load.getType()) || !comesFromArguments(load))
+  if (!isPointerIn(load.getType(), FlatSpace) || !comesFromArguments(load))
     return failure();
   Operation *global = rewriter.clone(*load);
   global->getResult(0).setType(
@@ -140,7 +136,7 @@ void kabi::populatePromoteLoadedPointerPatterns(RewritePatternSet &patterns) {
 static void explainFlatLoads(KernelOp kernel, StringRef why) {
   kernel.walk([&](Operation *op) {
     auto load = dyn_cast<LLVM::LoadOp>(op);
-    if (load && isFlatPointer(load.getType()))
+    if (load && isPointerIn(load.getType(), FlatSpace))
       remarkDeclined(op, "promote", "the loaded pointer stays flat: " + why);
     if (auto body = dyn_cast<BodyOp>(op);
         body && body.getGlobalRoots() && body.getGlobalRoots()->empty())

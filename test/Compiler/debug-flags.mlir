@@ -25,7 +25,7 @@
 // ALL-NEXT: gpu.module
 // ALL-NEXT: kabi.kernel @k({{.*}}) layout <pack
 
-// RUN: kabi-compile %s -o %t --mlir-print-ir-before=kabi-assign-layout 2>&1 |
+// RUN: kabi-compile %s -o %t --mlir-print-ir-before=kabi-assign-layout 2>&1 | \
 // RUN:   FileCheck %s --check-prefix=ONE --implicit-check-not='IR Dump'
 // ONE: IR Dump Before {{.*}}(kabi-assign-layout)
 
@@ -41,7 +41,8 @@ gpu.module @kernels [#kabi.target<chip = "gfx942", abi = pack>] {
   gpu.func @k(%out: !llvm.ptr, %wide: i64, %narrow: i8) kernel {
     %low = llvm.trunc %wide : i64 to i32
     %extended = llvm.sext %narrow : i8 to i32
-    %size = rocdl.workgroup.dim.x : i32
+    %threads = gpu.block_dim x
+    %size = arith.index_cast %threads : index to i32
     %sum = llvm.add %low, %extended : i32
     %all = llvm.add %sum, %size : i32
     llvm.store %all, %out : i32, !llvm.ptr

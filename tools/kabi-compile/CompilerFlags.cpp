@@ -53,7 +53,6 @@ void CompilerFlags::parse(int argc, char **argv, StringRef overview) {
     os << "kabi " KABI_VERSION ", with LLVM " LLVM_VERSION_STRING "\n";
   });
   cl::ParseCommandLineOptions(argc, argv, overview);
-  startStatistics();
 }
 
 CompilerSession::CompilerSession(const CompilerFlags &flags)

@@ -60,7 +60,6 @@ int main(int argc, char **argv) {
     return asMainReturnCode(MlirOptMain(argc, argv, input, output, registry));
   llvm::InitLLVM init(argc, argv);
   kabi::installFatalErrorHandlers();
-  startStatistics();
   LogicalResult result = run(input, output, registry, config);
   printStatistics();
   return asMainReturnCode(result);

@@ -16,10 +16,7 @@ namespace kabi {
 /// passes that they can name. Those for looking inside go into `category`.
 void registerDebugFlags(llvm::cl::OptionCategory &category);
 
-/// Starts to count, if the parsed flags have `--mlir-pass-statistics`.
-void startStatistics();
-
-/// Prints the counts to standard error, if they were started.
+/// Prints the counts to standard error, if `--mlir-pass-statistics` was given.
 void printStatistics();
 
 } // namespace kabi

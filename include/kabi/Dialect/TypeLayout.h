@@ -48,6 +48,8 @@ llvm::Expected<const TypeLayout &> tryGetTypeLayout(mlir::Type type);
 /// Returns the layout of a type that is known to have one.
 const TypeLayout &getTypeLayout(mlir::Type type);
 
+bool isPointerIn(mlir::Type type, unsigned addressSpace);
+
 /// A field of a struct or an element of an array.
 struct Member {
   mlir::Type type;

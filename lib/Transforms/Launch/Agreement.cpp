@@ -68,12 +68,6 @@ static OpFoldResult resolve(ParameterSource source, Type type) {
   return value;
 }
 
-/// The runtime takes such a parameter as a size, and passes an address.
-static bool isLocalPointer(Type type) {
-  auto pointer = dyn_cast<LLVM::LLVMPointerType>(type);
-  return pointer && pointer.getAddressSpace() == LocalSpace;
-}
-
 Agreement::Agreement(KernelOp kernel, ArrayRef<LaunchOp> launches)
     : signature(kernel.getSignature()) {
   auto sources = llvm::map_to_vector(launches, [&](LaunchOp launch) {
@@ -89,7 +83,8 @@ Agreement::Agreement(KernelOp kernel, ArrayRef<LaunchOp> launches)
 
   for (auto [index, parameter] : llvm::enumerate(signature.getParameters())) {
     ParameterFact &fact = facts.emplace_back();
-    if (isLocalPointer(parameter.type) || !parameter.size)
+    // The runtime takes an LDS pointer as a size, and passes an address.
+    if (isPointerIn(parameter.type, LocalSpace) || !parameter.size)
       continue;
     Column column;
     OpFoldResult passed;
