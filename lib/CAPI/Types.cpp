@@ -3,7 +3,7 @@
 #include "Session.h"
 #include "kabi/Dialect/KABIDialect.h"
 #include "kabi/Dialect/TypeLayout.h"
-#include "kabi/Target/Guard.h"
+#include "kabi/Support/Guard.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/Support/JSON.h"

@@ -1,7 +1,7 @@
 //===- kabi-property.cpp - Checks the compiler on random kernels ----------===//
 
 #include "Check.h"
-#include "kabi/Target/Guard.h"
+#include "kabi/Support/Guard.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"

@@ -4,7 +4,7 @@
 #include "kabi/Compiler/Pipeline.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Target/Backend.h"
-#include "kabi/Target/Guard.h"
+#include "kabi/Support/Guard.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"

@@ -81,7 +81,7 @@ LogicalResult LayoutBuilder::checkFields() {
              << stringifyImplicit(field) << ", which code object v" << version
              << " does not have";
   // HIP sends such a chip an extended packet, which counts clusters instead.
-  if (version < 5 && target.getChipInfo().hasFeature("clusters") &&
+  if (version < 5 && target.getChipInfo().hasClusters &&
       hasAny(uses.all(), Uses::GridSizeX | Uses::GridSizeY | Uses::GridSizeZ))
     return kernel.emitError()
            << "kernel '" << kernel.getSymName() << "' needs the size of the "
