@@ -43,20 +43,36 @@ Backend::Backend(TargetAttr target) : optLevel(target.getOptLevel()) {
 
 Backend::~Backend() = default;
 
+/// Returns what instrumentation calls the function pass that `opt` knows as
+/// `name`. If LLVM has no such pass any more, nothing compiles.
+static std::string identifyPass(PassBuilder &builder, StringRef name) {
+  FunctionPassManager passes;
+  if (Error error = builder.parsePassPipeline(passes, name))
+    reportFatalInternalError(std::move(error));
+  std::string identity;
+  raw_string_ostream os(identity);
+  passes.printPipeline(os, [](StringRef pass) { return pass; });
+  return identity;
+}
+
 static void
 runPipeline(Module &module, TargetMachine &machine, bool hasMovedHiddenFields,
             function_ref<void(PassBuilder &, ModulePassManager &)> build) {
   PassInstrumentationCallbacks callbacks;
-  callbacks.registerShouldRunOptionalPassCallback(
-      [&](StringRef pass, const Any &unit) {
-        if (pass == "AMDGPULowerKernelAttributesPass")
-          return !hasMovedHiddenFields;
-        return pass != "AMDGPUPromoteKernelArgumentsPass" ||
-               !any_cast<const Function *>(unit)->hasFnAttribute(keepFlatName);
-      });
   PipelineTuningOptions tuning;
   tuning.SLPVectorization = true;
   PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
+  std::string foldsHiddenFields =
+      identifyPass(builder, "amdgpu-lower-kernel-attributes");
+  std::string promotesPointers =
+      identifyPass(builder, "amdgpu-promote-kernel-arguments");
+  callbacks.registerShouldRunOptionalPassCallback(
+      [&](StringRef pass, const Any &unit) {
+        if (pass == foldsHiddenFields)
+          return !hasMovedHiddenFields;
+        return pass != promotesPointers ||
+               !any_cast<const Function *>(unit)->hasFnAttribute(keepFlatName);
+      });
   builder.registerPipelineEarlySimplificationEPCallback(
       [](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
         passes.addPass(createModuleToFunctionPassAdaptor(RebaseStackCopies()));
