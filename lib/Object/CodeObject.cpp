@@ -142,19 +142,7 @@ StringRef kabi::object::getSourceName(StringRef kernelName) {
   return kernelName;
 }
 
-const Kernel *CodeObject::findKernel(StringRef name) const {
-  const Kernel *packed = nullptr;
-  for (const Kernel &kernel : kernels) {
-    if (kernel.name == name)
-      return &kernel;
-    if (getSourceName(kernel.name) == name)
-      packed = &kernel;
-  }
-  return packed;
-}
-
-static KernelDescriptor decodeDescriptor(const uint8_t *bytes,
-                                         const Chip &chip) {
+static KernelDescriptor decodeDescriptor(const uint8_t *bytes, const Chip &chip) {
   using support::endian::read16le, support::endian::read32le;
   KernelDescriptor result;
   result.kernargSize = read32le(bytes + KERNARG_SIZE_OFFSET);
@@ -199,11 +187,16 @@ static Error readNotes(const ElfFile &file, const Section &section,
   Error overflow = Error::success();
   size_t align = std::max<size_t>(section.sh_addralign, 4);
   for (ElfFile::Elf_Note note : file.notes(section, overflow)) {
-    StringRef owner = note.getName();
-    if (owner == StringRef(plan::noteOwner) && note.getType() == plan::noteType)
-      result.planNotes.push_back(note.getDescAsStringRef(align));
-    if (owner == "AMDGPU" && note.getType() == ELF::NT_AMDGPU_METADATA)
-      if (Error error = readMetadata(note.getDescAsStringRef(align), result))
+    StringRef descriptor = note.getDescAsStringRef(align);
+    auto is = [&](StringRef owner, uint32_t type) {
+      return note.getName() == owner && note.getType() == type;
+    };
+    if (is(plan::noteOwner, plan::noteType))
+      result.planNotes.push_back(descriptor);
+    else if (is(plan::noteOwner, plan::fullNoteType))
+      result.fullPlanNote = descriptor;
+    else if (is("AMDGPU", ELF::NT_AMDGPU_METADATA))
+      if (Error error = readMetadata(result.metadataNote = descriptor, result))
         return joinErrors(std::move(overflow), std::move(error));
   }
   return overflow;

@@ -1,4 +1,4 @@
-//===- Metadata.h - Read a code object's MessagePack note -------*- C++ -*-===//
+//===- Metadata.h - A code object's MessagePack note ------------*- C++ -*-===//
 
 #ifndef KABI_LIB_OBJECT_METADATA_H
 #define KABI_LIB_OBJECT_METADATA_H
@@ -9,6 +9,12 @@ namespace kabi::object {
 
 /// Sets the target of `object` and appends the kernels that `note` lists.
 llvm::Error readMetadata(llvm::StringRef note, CodeObject &object);
+
+/// Returns one note for all `units`, in which each kernel of `plan` has its
+/// names and its layout. The units call it by its symbol followed by `suffix`.
+llvm::Expected<std::string> finishMetadata(llvm::ArrayRef<CodeObject> units,
+                                           const plan::Plan &plan,
+                                           llvm::StringRef suffix);
 
 } // namespace kabi::object
 

@@ -99,22 +99,3 @@ Expected<plan::Kernel> kabi::object::derivePlan(const Kernel &kernel) {
     return createStringError(Twine(error->message));
   return std::move(result);
 }
-
-Expected<plan::Plan> kabi::object::getPlan(const CodeObject &object) {
-  Expected<plan::Plan> stored = readStoredPlan(object);
-  if (!stored)
-    return stored.takeError();
-  DenseMap<StringRef, const plan::Kernel *> bySymbol;
-  for (const plan::Kernel &plan : stored->kernels)
-    bySymbol[plan.symbol] = &plan;
-
-  plan::Plan result;
-  for (const Kernel &kernel : object.kernels) {
-    plan::Kernel &plan = result.kernels.emplace_back();
-    if (const plan::Kernel *found = bySymbol.lookup(kernel.name))
-      plan = *found;
-    else if (Error error = derivePlan(kernel).moveInto(plan))
-      return error;
-  }
-  return result;
-}

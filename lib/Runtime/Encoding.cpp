@@ -29,6 +29,12 @@ static uint32_t computeChecksum(std::string_view body) {
 //===----------------------------------------------------------------------===//
 
 template <typename IO>
+static void map(IO &io, typename IO::template Ref<MetadataKey> key) {
+  io.string(key.name);
+  io.string(key.value);
+}
+
+template <typename IO>
 static void map(IO &io, typename IO::template Ref<Argument> argument) {
   io.string(argument.name);
   io.string(argument.type);
@@ -37,6 +43,8 @@ static void map(IO &io, typename IO::template Ref<Argument> argument) {
   io.number(argument.align);
   io.number(argument.bits);
   io.optionalNumber(argument.memrefRank);
+  if (io.form == Form::Full)
+    io.list(argument.keys);
 }
 
 template <typename IO>
@@ -65,6 +73,17 @@ static void map(IO &io, typename IO::template Ref<Kernel> kernel) {
   io.list(kernel.arguments);
   io.list(kernel.slots);
   io.list(kernel.hiddenSlots);
+  if (io.form == Form::Full) {
+    io.string(kernel.layoutSymbol);
+    io.optionalNumber(kernel.block);
+  }
+}
+
+template <typename IO>
+static void map(IO &io, typename IO::template Ref<Plan> plan) {
+  io.list(plan.kernels);
+  if (io.form == Form::Full)
+    io.string(plan.chip);
 }
 
 //===----------------------------------------------------------------------===//
@@ -113,13 +132,14 @@ struct Writer {
       map(*this, item);
   }
 
+  Form form;
   std::string bytes;
 };
 } // namespace
 
-std::string plan::encode(const Plan &plan) {
-  Writer writer{std::string(headerSize, '\0')};
-  writer.list(plan.kernels);
+std::string plan::encode(const Plan &plan, Form form) {
+  Writer writer{form, std::string(headerSize, '\0')};
+  map(writer, plan);
   std::string stored = std::move(writer.bytes);
   store(&stored[0], currentVersion);
   store(&stored[4],
@@ -143,7 +163,7 @@ public:
   template <typename T>
   using Ref = T &;
 
-  explicit Reader(std::string_view stored) : stored(stored) {}
+  Reader(std::string_view stored, Form form) : form(form), stored(stored) {}
 
   void number(uint32_t &value) { value = readNumber(); }
 
@@ -176,6 +196,8 @@ public:
       fail("data follows the last kernel");
     return error;
   }
+
+  const Form form;
 
 private:
   uint32_t readNumber(size_t limit = UINT32_MAX) {
@@ -216,7 +238,7 @@ private:
 };
 } // namespace
 
-Result<Plan> plan::decode(std::string_view stored) {
+Result<Plan> plan::decode(std::string_view stored, Form form) {
   if (stored.size() < headerSize)
     return corrupt("it is shorter than its header");
   auto version = load<uint32_t>(&stored[0]);
@@ -232,8 +254,8 @@ Result<Plan> plan::decode(std::string_view stored) {
     return corrupt("the checksum does not match");
 
   Plan plan;
-  Reader reader(stored);
-  reader.list(plan.kernels);
+  Reader reader(stored, form);
+  map(reader, plan);
   if (std::optional<Error> error = reader.finish())
     return *error;
   if (std::optional<Error> error = verify(plan))

@@ -4,13 +4,10 @@ kabi_add_mlir_library(KABITarget
   Emit.cpp
   Import.cpp
   LaunchPlan.cpp
-  LayoutSymbols.cpp
   LibraryFiles.cpp
   LinkDeviceLibs.cpp
   LLVMUses.cpp
-  Metadata.cpp
   Modules.cpp
-  Notes.cpp
   OptimizeBodies.cpp
   RaiseSlice.cpp
   Retarget.cpp

@@ -2,28 +2,21 @@
 
 #include "kabi/Target/Emit.h"
 
-#include "LayoutSymbols.h"
-#include "Metadata.h"
-#include "Notes.h"
 #include "Units.h"
 #include "kabi/Support/Output.h"
 #include "kabi/Target/Lld.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
-#include "llvm/BinaryFormat/ELF.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/ScopedPrinter.h"
 
 #include <mutex>
 
 using namespace mlir;
 using namespace kabi;
-namespace msgpack = llvm::msgpack;
-
-static constexpr StringLiteral kernelsKey = "amdhsa.kernels";
 
 LogicalResult kabi::forEachUnit(MLIRContext *context, size_t count,
                                 StringRef stage,
@@ -40,7 +33,7 @@ LogicalResult kabi::forEachUnit(MLIRContext *context, size_t count,
   });
 }
 
-static llvm::Expected<std::string> link(ArrayRef<std::string> objects) {
+llvm::Expected<std::string> kabi::linkObjects(ArrayRef<std::string> objects) {
   SmallString<128> folder;
   if (std::error_code code =
           llvm::sys::fs::createUniqueDirectory("kabi", folder))
@@ -58,7 +51,8 @@ static llvm::Expected<std::string> link(ArrayRef<std::string> objects) {
       return error;
   }
   if (llvm::Error error = runLld(arguments, folder))
-    return error;
+    return llvm::createStringError(
+        "linking failed: " + StringRef(toString(std::move(error))).trim());
   auto file = llvm::MemoryBuffer::getFile(output);
   if (!file)
     return llvm::createFileError(output, file.getError());
@@ -66,26 +60,17 @@ static llvm::Expected<std::string> link(ArrayRef<std::string> objects) {
 }
 
 namespace {
-class Emitter {
-public:
+struct Emitter {
   explicit Emitter(Modules modules)
       : modules(modules), loc(modules.front()->getLoc()),
         target(getTarget(modules.front())) {}
 
   LogicalResult prepare();
   FailureOr<std::string> emitCodeObject(const ProgressCallback &progress);
-  FailureOr<std::string> emitAssembly();
-  bool isLowered(StringRef name) const { return kernels.contains(name); }
 
-  /// Calls `use` on one module with the optimised IR of all units.
-  LogicalResult
-  withLinkedModule(function_ref<void(llvm::Module &, Backend &)> use);
-
-private:
-  LogicalResult compileUnit(const Unit &unit, std::string &object,
-                            std::string &metadata);
-  void mergeMetadata(ArrayRef<std::string> parts);
-  LogicalResult check(StringRef codeObject);
+  /// Returns what `print` makes of one module with the IR of all units.
+  FailureOr<std::string>
+  emitLinked(function_ref<std::string(llvm::Module &, Backend &)> print);
 
   Modules modules;
   Location loc;
@@ -93,8 +78,6 @@ private:
   SmallVector<Unit> units;
   /// By exported name, in source order.
   llvm::MapVector<StringRef, LLVM::LLVMFuncOp> kernels;
-  std::string metadataBlob;
-  std::string planNote;
 };
 } // namespace
 
@@ -125,117 +108,43 @@ LogicalResult Emitter::prepare() {
   return success();
 }
 
-LogicalResult Emitter::compileUnit(const Unit &unit, std::string &object,
-                                   std::string &metadata) {
-  if (failed(withLLVMContext(unit.getLoc(), [&](llvm::LLVMContext &context) {
-        context.setDiscardValueNames(true);
-        Backend backend(target);
-        std::unique_ptr<llvm::Module> module =
-            translateUnit(unit, backend, context);
-        if (module)
-          object = backend.emitObject(*module);
-        return success(module != nullptr);
-      })))
-    return failure();
-
-  msgpack::Document document;
-  document.readFromBlob(getMetadataNote(object), /*Multi=*/false);
-  for (msgpack::DocNode &node :
-       document.getRoot().getMap()[kernelsKey].getArray()) {
-    // The backend adds kernels of its own, to run constructors.
-    LLVM::LLVMFuncOp kernel =
-        kernels.lookup(node.getMap()[".name"].getString());
-    if (kernel && failed(rewriteMetadata(node.getMap(), kernel)))
-      return failure();
-  }
-  document.writeToBlob(metadata);
-  return success();
-}
-
-void Emitter::mergeMetadata(ArrayRef<std::string> parts) {
-  msgpack::Document document;
-  for (const std::string &part : parts)
-    document.readFromBlob(part, /*Multi=*/false,
-                          [](msgpack::DocNode *into, msgpack::DocNode,
-                             msgpack::DocNode key) -> int {
-                            // Kernels are appended; all else is the same in
-                            // each unit.
-                            return key.isString() &&
-                                           key.getString() == kernelsKey
-                                       ? into->getArray().size()
-                                       : 0;
-                          });
-  auto &entries = document.getRoot().getMap()[kernelsKey].getArray();
-  SmallVector<std::pair<size_t, msgpack::DocNode>, 0> ordered;
-  for (msgpack::DocNode &node : entries)
-    ordered.emplace_back(kernels.find(node.getMap()[".name"].getString()) -
-                             kernels.begin(),
-                         node);
-  llvm::stable_sort(ordered, llvm::less_first());
-  // Each unit that has constructors brings the kernel that runs them, and lld
-  // keeps the first.
-  llvm::StringSet<> names;
-  msgpack::ArrayDocNode distinct = document.getArrayNode();
-  for (auto &[position, node] : ordered)
-    if (names.insert(node.getMap()[".name"].getString()).second)
-      distinct.push_back(node);
-  entries = distinct;
-  document.writeToBlob(metadataBlob);
-}
-
-LogicalResult Emitter::check(StringRef codeObject) {
-  llvm::Expected<object::CodeObject> object =
-      object::readCodeObject(llvm::MemoryBufferRef(codeObject, "output"));
-  if (!object)
-    return emitError(loc, "the emitted object is unreadable: ")
-           << toString(object.takeError());
-  // The metadata is in source order.
-  for (auto [index, entry] : llvm::enumerate(kernels)) {
-    if (index >= object->kernels.size() ||
-        object->kernels[index].name != entry.first)
-      return emitError(entry.second.getLoc())
-             << "the backend emitted no code for '" << entry.first << "'";
-    if (failed(checkKernel(object->kernels[index], entry.second)))
-      return failure();
-  }
-  return success();
-}
-
 FailureOr<std::string>
 Emitter::emitCodeObject(const ProgressCallback &progress) {
-  SmallVector<std::string> objects(units.size()), metadata(units.size());
-  if (failed(forEachUnit(
-          loc.getContext(), units.size(), "compiling", progress, [&](size_t i) {
-            return compileUnit(units[i], objects[i], metadata[i]);
-          })))
+  SmallVector<std::string> objects(units.size());
+  auto compile = [&](size_t i) {
+    return withLLVMContext(units[i].getLoc(), [&](llvm::LLVMContext &context) {
+      context.setDiscardValueNames(true);
+      Backend backend(target);
+      std::unique_ptr<llvm::Module> module =
+          translateUnit(units[i], backend, context);
+      if (module)
+        objects[i] = backend.emitObject(*module);
+      return success(module != nullptr);
+    });
+  };
+  if (failed(forEachUnit(loc.getContext(), units.size(), "compiling", progress,
+                         compile)))
     return failure();
 
-  mergeMetadata(metadata);
-  plan::Plan launchPlan = getLaunchPlan(modules);
-  if (std::optional<plan::Error> error = plan::verify(launchPlan))
-    return emitError(loc, "the launch plan is invalid: ") << error->message;
-  addLayoutSymbols(launchPlan, metadataBlob, objects);
-  planNote =
-      encodeNote(plan::noteOwner, plan::noteType, plan::encode(launchPlan));
-  for (std::string &object : llvm::drop_begin(objects))
-    replaceNotes(object, "");
-  replaceNotes(
-      objects.front(),
-      encodeNote("AMDGPU", llvm::ELF::NT_AMDGPU_METADATA, metadataBlob) +
-          planNote);
-
-  llvm::Expected<std::string> linked = link(objects);
-  if (!linked)
-    return emitError(loc, "linking failed: ")
-           << StringRef(toString(linked.takeError())).trim();
-  if (failed(check(*linked)))
-    return failure();
-  return std::move(*linked);
+  llvm::Expected<std::string> finished =
+      object::finish(objects, getLaunchPlan(modules), linkObjects);
+  if (finished)
+    return std::move(*finished);
+  handleAllErrors(
+      finished.takeError(),
+      [&](const object::KernelError &error) {
+        emitError(kernels[error.symbol].getLoc(), error.message());
+      },
+      [&](const llvm::ErrorInfoBase &error) {
+        emitError(loc, error.message());
+      });
+  return failure();
 }
 
-LogicalResult
-Emitter::withLinkedModule(function_ref<void(llvm::Module &, Backend &)> use) {
-  return withLLVMContext(loc, [&](llvm::LLVMContext &context) {
+FailureOr<std::string> Emitter::emitLinked(
+    function_ref<std::string(llvm::Module &, Backend &)> print) {
+  std::string output;
+  LogicalResult result = withLLVMContext(loc, [&](llvm::LLVMContext &context) {
     Backend backend(target);
     std::unique_ptr<llvm::Module> whole;
     for (const Unit &unit : units) {
@@ -257,42 +166,12 @@ Emitter::withLinkedModule(function_ref<void(llvm::Module &, Backend &)> use) {
       whole->getFunctionList().splice(whole->end(), whole->getFunctionList(),
                                       function->getIterator());
     }
-    use(*whole, backend);
+    output = print(*whole, backend);
     return success();
   });
-}
-
-FailureOr<std::string> Emitter::emitAssembly() {
-  // Making the object runs the checks, and yields the notes.
-  std::string text;
-  if (failed(emitCodeObject({})) ||
-      failed(withLinkedModule([&](llvm::Module &module, Backend &backend) {
-        text = backend.emitAssembly(module);
-      })))
+  if (failed(result))
     return failure();
-
-  // Debug information may follow the backend's metadata.
-  size_t begin = text.rfind("\t.amdgpu_metadata\n");
-  std::string after = StringRef(text)
-                          .substr(begin)
-                          .split("\t.end_amdgpu_metadata\n")
-                          .second.str();
-  text.resize(begin);
-  llvm::raw_string_ostream os(text);
-  printLayoutSymbols(getLaunchPlan(modules), os);
-  msgpack::Document document;
-  document.readFromBlob(metadataBlob, /*Multi=*/false);
-  os << "\t.amdgpu_metadata\n";
-  document.toYAML(os);
-  os << "\t.end_amdgpu_metadata\n"
-     << after << "\n\t.section\t.note,\"a\",@note ; The launch plan.\n";
-  for (StringRef rest = planNote; !rest.empty(); rest = rest.substr(16)) {
-    os << "\t.byte\t";
-    llvm::interleaveComma(rest.take_front(16).bytes(), os,
-                          [&](unsigned byte) { os << byte; });
-    os << '\n';
-  }
-  return text;
+  return output;
 }
 
 FailureOr<std::string> kabi::emitCodeObject(Modules modules,
@@ -303,24 +182,44 @@ FailureOr<std::string> kabi::emitCodeObject(Modules modules,
 }
 
 FailureOr<std::string> kabi::emitAssembly(Modules modules) {
+  // Making the object runs the checks, and yields the notes.
   Emitter emitter(modules);
-  return failed(emitter.prepare()) ? FailureOr<std::string>()
-                                   : emitter.emitAssembly();
+  FailureOr<std::string> bytes;
+  if (failed(emitter.prepare()) || failed(bytes = emitter.emitCodeObject({})))
+    return failure();
+  return emitter.emitLinked([&](llvm::Module &module, Backend &backend) {
+    return object::finishAssembly(
+        backend.emitAssembly(module),
+        cantFail(object::readCodeObject({*bytes, "output"})));
+  });
+}
+
+/// Makes any backend write `plan` into its object, as a note. Nothing keeps the
+/// variable alive, so an optimiser drops it and the object cannot be finished:
+/// it would fold moved hidden fields, and undo what steers clear of faults.
+static void embedPlan(llvm::Module &module, const plan::Plan &plan) {
+  llvm::Constant *bytes = llvm::ConstantDataArray::getString(
+      module.getContext(),
+      object::encodeNote(plan::noteOwner, plan::fullNoteType,
+                         encode(plan, plan::Form::Full)),
+      /*AddNull=*/false);
+  auto *note = new llvm::GlobalVariable(
+      module, bytes->getType(), /*isConstant=*/true,
+      llvm::GlobalValue::PrivateLinkage, bytes, "kabi.plan", nullptr,
+      llvm::GlobalValue::NotThreadLocal, ConstantSpace);
+  note->setSection(".note.kabi");
+  note->setAlignment(llvm::Align(4));
 }
 
 FailureOr<std::string> kabi::emitLLVMIR(Modules modules, bool asBitcode) {
   Emitter emitter(modules);
-  std::string output;
-  if (failed(emitter.prepare()) ||
-      failed(emitter.withLinkedModule([&](llvm::Module &module, Backend &) {
-        for (llvm::Function &function : module)
-          if (emitter.isLowered(function.getName()))
-            function.setName(function.getName() + loweredSuffix);
-        if (asBitcode)
-          output = writeBitcode(module);
-        else
-          llvm::raw_string_ostream(output) << module;
-      })))
+  if (failed(emitter.prepare()))
     return failure();
-  return output;
+  return emitter.emitLinked([&](llvm::Module &module, Backend &) {
+    for (llvm::Function &function : module)
+      if (emitter.kernels.contains(function.getName()))
+        function.setName(function.getName() + loweredSuffix);
+    embedPlan(module, getLaunchPlan(modules));
+    return asBitcode ? writeBitcode(module) : llvm::to_string(module);
+  });
 }

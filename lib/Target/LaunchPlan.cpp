@@ -1,11 +1,12 @@
 //===- LaunchPlan.cpp - From layouts to the launch plan -------------------===//
 
-#include "LayoutSymbols.h"
 #include "Units.h"
 #include "kabi/Dialect/Signature.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Target/Emit.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace mlir;
 using namespace kabi;
@@ -37,6 +38,50 @@ static std::string getFieldName(unsigned position, unsigned rank) {
          std::to_string(position % rank);
 }
 
+/// Returns what stock LLVM's metadata says of a parameter of `type`.
+static std::vector<plan::MetadataKey> getKeys(ArgumentAttr source, Type type) {
+  using LLVM::LLVMDialect;
+  static constexpr const char *spaces[] = {"generic", "global",   "region",
+                                           "local",   "constant", "private"};
+  bool isWhole = !isa<MemRefType>(source.getType());
+  auto extra =
+      dyn_cast_or_null<DictionaryAttr>(source.lookup(argumentMetadataName));
+  if (!extra || !isWhole)
+    extra = DictionaryAttr::get(source.getContext());
+  std::vector<plan::MetadataKey> keys;
+  // An image or a queue is not said to be in an address space.
+  bool hasOwnKind = extra.contains("value_kind");
+  if (auto pointer = dyn_cast<LLVM::LLVMPointerType>(type)) {
+    unsigned space = pointer.getAddressSpace();
+    if (space != BufferPointerSpace && !hasOwnKind)
+      keys.push_back({".value_kind", space == LocalSpace
+                                         ? "dynamic_shared_pointer"
+                                         : "global_buffer"});
+    if (space < std::size(spaces) && !hasOwnKind)
+      keys.push_back({".address_space", spaces[space]});
+    auto align = dyn_cast_or_null<IntegerAttr>(
+        source.lookup(LLVMDialect::getAlignAttrName()));
+    if (space == LocalSpace)
+      keys.push_back(
+          {".pointee_align",
+           std::to_string(align ? align.getValue().getZExtValue() : 1)});
+  }
+  if (isWhole && source.getName() && !source.getName().empty())
+    keys.push_back({".name", source.getName().str()});
+  if (isWhole && source.lookup(LLVMDialect::getNoAliasAttrName())) {
+    if (source.lookup(LLVMDialect::getReadonlyAttrName()) ||
+        source.lookup(LLVMDialect::getReadnoneAttrName()))
+      keys.push_back({".actual_access", "read_only"});
+    else if (source.lookup(LLVMDialect::getWriteOnlyAttrName()))
+      keys.push_back({".actual_access", "write_only"});
+  }
+  for (NamedAttribute key : extra) {
+    auto text = dyn_cast<StringAttr>(key.getValue());
+    keys.push_back({"." + key.getName().str(), text ? text.str() : "true"});
+  }
+  return keys;
+}
+
 static void appendArguments(ArgumentAttr source, unsigned index,
                             DenseMap<Type, std::string> &spellings,
                             std::vector<plan::Argument> &arguments) {
@@ -66,6 +111,7 @@ static void appendArguments(ArgumentAttr source, unsigned index,
         source.getByRef() ? 8 * parameter.size : getTypeLayout(type).bits;
     if (memref && position == 0)
       argument.memrefRank = memref.getRank();
+    argument.keys = getKeys(source, parameter.type);
   }
 }
 
@@ -87,8 +133,22 @@ static bool needsWholeGroups(LLVM::LLVMFuncOp kernel, TargetAttr target) {
   return true;
 }
 
+/// A generated header has a layout built in, and meets the code object only in
+/// the name that it gives to the runtime. So a kernel is also exported under a
+/// name that holds a digest of its layout, unless its signature decides that.
+static std::string getLayoutSymbol(plan::Kernel kernel) {
+  if (kernel.abi == plan::Abi::Preserve)
+    return "";
+  // Packing does not depend on this, so chips that differ in it share a header.
+  kernel.preloadDwords = 0;
+  std::string facts = plan::encode({{kernel}}) + char(kernel.needsWholeGroups);
+  return llvm::formatv("{0}{1}.{2:x-16}", object::layoutSymbolPrefix,
+                       kernel.symbol, llvm::xxh3_64bits(facts));
+}
+
 plan::Plan kabi::getLaunchPlan(Modules modules) {
   plan::Plan result;
+  result.chip = getTarget(modules.front()).getChipInfo().processor;
   DenseMap<Type, std::string> spellings;
   for (gpu::GPUModuleOp module : modules) {
     for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
@@ -103,6 +163,7 @@ plan::Plan kabi::getLaunchPlan(Modules modules) {
       kernel.segmentSize = layout.getSize();
       kernel.segmentAlign = layout.getAlign();
       kernel.preloadDwords = layout.getPreloadDwords();
+      kernel.block = layout.getBlock();
       for (auto [index, source] : llvm::enumerate(abi.getArguments()))
         appendArguments(cast<ArgumentAttr>(source), index, spellings,
                         kernel.arguments);

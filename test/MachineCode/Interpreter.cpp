@@ -4,7 +4,11 @@
 
 #include "Access.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCInst.h"
+#include "llvm/MC/MCInstPrinter.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
 
 using namespace llvm;
 using namespace kabi;
@@ -264,6 +268,28 @@ int64_t Executor::run(StringRef text, int64_t next) {
   return next;
 }
 
+const object::Kernel *machine_code::findKernel(const object::CodeObject &object,
+                                               StringRef name) {
+  const object::Kernel *packed = nullptr;
+  for (const object::Kernel &kernel : object.kernels) {
+    if (kernel.name == name)
+      return &kernel;
+    if (object::getSourceName(kernel.name) == name)
+      packed = &kernel;
+  }
+  return packed;
+}
+
+static std::unique_ptr<MCInstPrinter> createPrinter(const Disassembler &chip) {
+  static const MCAsmInfo syntax;
+  std::string error;
+  const Triple &triple = chip.getSubtarget().getTargetTriple();
+  return std::unique_ptr<MCInstPrinter>(
+      TargetRegistry::lookupTarget(triple, error)
+          ->createMCInstPrinter(triple, 0, syntax, chip.getInstructions(),
+                                chip.getRegisters()));
+}
+
 Expected<Memory> machine_code::interpret(StringRef file,
                                          const object::CodeObject &object,
                                          const object::Kernel &kernel,
@@ -281,6 +307,7 @@ Expected<Memory> machine_code::interpret(StringRef file,
   if (!wave.fault.empty())
     return createStringError(kernel.name + ": " + wave.fault);
   Executor executor(*chip, wave);
+  std::unique_ptr<MCInstPrinter> printer = createPrinter(*chip);
   ArrayRef<uint8_t> bytes = arrayRefFromStringRef(file);
   int64_t pc = launch.entry == Entry::Start ? 0 : kernel.prologueSize;
   for (unsigned step = 0; step < maxSteps; ++step) {
@@ -294,7 +321,10 @@ Expected<Memory> machine_code::interpret(StringRef file,
                         : 0;
     if (!size)
       return fail("no instruction is here");
-    std::string text = chip->print(inst);
+    std::string text;
+    raw_string_ostream os(text);
+    printer->printInst(&inst, 0, "", chip->getSubtarget(), os);
+    text = StringRef(text).trim().str();
     if (text == "s_endpgm")
       return std::move(wave.stored);
     pc = executor.run(text, pc + size);

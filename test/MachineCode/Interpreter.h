@@ -45,6 +45,10 @@ struct Launch {
   Memory memory;
 };
 
+/// Returns the kernel called `name`, or else `name.packed`, or else null.
+const object::Kernel *findKernel(const object::CodeObject &object,
+                                 llvm::StringRef name);
+
 /// Runs `kernel`, of `object`, which was read from `file` and is linked if the
 /// kernel makes calls, and returns the bytes that it stored to global
 /// memory. Fails on an unknown instruction, and if a store, an address or a

@@ -39,7 +39,7 @@ int main(int argc, char **argv) {
   std::unique_ptr<MemoryBuffer> file =
       check(errorOrToExpected(MemoryBuffer::getFileOrSTDIN(path)));
   object::CodeObject object = check(object::readCodeObject(*file));
-  const object::Kernel *kernel = object.findKernel(kernelName);
+  const object::Kernel *kernel = findKernel(object, kernelName);
   if (!kernel)
     check(createStringError("there is no kernel '" + Twine(kernelName) + "'"));
   std::string kernarg;

@@ -16,6 +16,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
         kernel.code.end() > file.bytes_end() ||
         kernel.prologueSize > kernel.code.size())
       __builtin_trap();
-  consumeError(object::getPlan(*object).takeError());
+  consumeError(object::readStoredPlan(*object).takeError());
+  for (const object::Kernel &kernel : object->kernels)
+    consumeError(object::derivePlan(kernel).takeError());
   return 0;
 }

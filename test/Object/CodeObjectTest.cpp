@@ -61,7 +61,8 @@ TEST(CodeObject, ReadsMetadataAndDescriptor) {
   CodeObject object = cantFail(read(getFile()));
   EXPECT_EQ(object.chip, "gfx942");
   EXPECT_EQ(object.version, 6u);
-  const Kernel &fill = *object.findKernel("fill");
+  const Kernel &fill = object.kernels[0];
+  EXPECT_EQ(fill.name, "fill");
   EXPECT_EQ(fill.segmentSize, 12u);
   ASSERT_EQ(fill.args.size(), 2u);
   EXPECT_EQ(fill.args[1].name, "value");
@@ -89,9 +90,10 @@ TEST(CodeObject, KeepsCodeInsideTheFileWhateverByteChanges) {
   for (char &byte : file) {
     byte = ~byte;
     if (std::optional<CodeObject> object = expectedToOptional(read(file))) {
-      for (const Kernel &kernel : object->kernels)
+      for (const Kernel &kernel : object->kernels) {
         EXPECT_LE(kernel.code.end(), StringRef(file).bytes_end());
-      consumeError(getPlan(*object).takeError());
+        consumeError(derivePlan(kernel).takeError());
+      }
     }
     byte = ~byte;
   }
@@ -139,7 +141,7 @@ TEST(Metadata, IsNotReadManyTimesOver) {
 TEST(ObjectPlan, ClipsHiddenFieldsToTheSegment) {
   CodeObject object = cantFail(read(getFile()));
   ASSERT_GT(object.kernels[1].args.back().offset, 40u);
-  plan::Kernel plan = cantFail(getPlan(object)).kernels[1];
+  plan::Kernel plan = cantFail(derivePlan(object.kernels[1]));
   EXPECT_EQ(plan.segmentSize, 40u);
   ASSERT_EQ(plan.arguments.size(), 2u);
   EXPECT_EQ(plan.arguments[0].kind, plan::ValueKind::Pointer);
@@ -163,18 +165,19 @@ TEST(ObjectPlan, IsNotGuessed) {
   EXPECT_TRUE(failsWith(derivePlan(kernel), "overlap"));
 }
 
-TEST(ObjectPlan, PrefersAStoredPlanThatAgreesWithTheMetadata) {
+TEST(ObjectPlan, ReadsOnlyAStoredPlanThatAgreesWithTheMetadata) {
   CodeObject object = cantFail(read(getFile()));
   plan::Plan stored{{cantFail(derivePlan(object.kernels[0]))}};
   stored.kernels[0].arguments[1].type = "i8";
   std::string note = plan::encode(stored);
   object.planNotes = {note};
-  plan::Plan plan = cantFail(getPlan(object));
-  ASSERT_EQ(plan.kernels.size(), 2u);
+  plan::Plan plan = cantFail(readStoredPlan(object));
+  ASSERT_EQ(plan.kernels.size(), 1u);
   EXPECT_EQ(plan.kernels[0].arguments[1].type, "i8");
 
   object.kernels[0].args[1].offset = 9;
-  EXPECT_TRUE(failsWith(getPlan(object), "'fill' disagrees with the metadata"));
+  EXPECT_TRUE(
+      failsWith(readStoredPlan(object), "'fill' disagrees with the metadata"));
   object.planNotes = {StringRef(note).drop_back()};
-  EXPECT_TRUE(failsWith(getPlan(object), "launch plan"));
+  EXPECT_TRUE(failsWith(readStoredPlan(object), "launch plan"));
 }

@@ -203,7 +203,8 @@ Error Checker::compareWithStock(const object::Kernel &kernel) {
                               entry.size, entry.kind, entry.addressSpace);
     return text;
   };
-  std::string expected = describe(*stock.findKernel(kernel.name));
+  std::string expected =
+      describe(*machine_code::findKernel(stock, kernel.name));
   if (std::string actual = describe(kernel); actual != expected)
     return createStringError("expected" + expected + ", found" + actual);
   return Error::success();
@@ -296,7 +297,7 @@ Error Checker::checkCase(const Sample &sample, const object::Kernel &kernel,
 
 Error Checker::checkSample(const Sample &sample) {
   const object::Kernel &kernel =
-      *object.findKernel(sample.cases.front().call.kernel);
+      *machine_code::findKernel(object, sample.cases.front().call.kernel);
   if (StringRef(kernel.name).ends_with(".packed") != (sample.abi == "pack"))
     return createStringError("'" + kernel.name + "' is not in " + sample.abi);
   if (sample.abi == "preserve")

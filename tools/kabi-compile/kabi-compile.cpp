@@ -1,12 +1,44 @@
 //===- kabi-compile.cpp - Kernels to code objects -------------------------===//
 
 #include "CompilerFlags.h"
+#include "kabi/Object/Finish.h"
 #include "kabi/Support/Output.h"
+#include "kabi/Target/Lld.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Process.h"
 
 using namespace kabi;
 namespace cl = llvm::cl;
+
+/// Compiles the input, or finishes it if a backend has compiled it already.
+static mlir::FailureOr<std::string> process(CompilerSession &session,
+                                            Output output) {
+  const llvm::MemoryBuffer *input = session.getInput();
+  if (!input)
+    return mlir::failure();
+  if (llvm::identify_magic(input->getBuffer()) !=
+      llvm::file_magic::elf_relocatable) {
+    mlir::OwningOpRef<mlir::ModuleOp> module = session.readInput();
+    // The process ends without freeing what it built.
+    return module ? compile(module.release(), session.options, output)
+                  : mlir::FailureOr<std::string>();
+  }
+  auto loc = mlir::FileLineColLoc::get(&session.context,
+                                       input->getBufferIdentifier(), 0, 0);
+  if (output != Output::CodeObject)
+    return emitError(loc, "an object can only be finished, with --emit=hsaco");
+  std::string bytes;
+  if (failed(runGuarded(loc, "finishing", [&]() -> mlir::LogicalResult {
+        llvm::Error error =
+            object::finish(input->getBuffer(), linkObjects).moveInto(bytes);
+        if (error)
+          return emitError(loc, toString(std::move(error)));
+        return mlir::success();
+      })))
+    return mlir::failure();
+  return bytes;
+}
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
@@ -19,7 +51,8 @@ int main(int argc, char **argv) {
       cl::values(clEnumValN(Output::CodeObject, "hsaco",
                             "A code object (the default)"),
                  clEnumValN(Output::Assembly, "asm", "Assembly"),
-                 clEnumValN(Output::LLVMIR, "llvm", "Optimised LLVM IR"),
+                 clEnumValN(Output::LLVMIR, "llvm",
+                            "Optimised LLVM IR, for another backend"),
                  clEnumValN(Output::LoweredMlir, "mlir",
                             "The LLVM and ROCDL dialects"),
                  clEnumValN(Output::LaidOutMlir, "kabi",
@@ -40,11 +73,7 @@ int main(int argc, char **argv) {
     return reportError("a code object is binary; name a file with -o");
 
   CompilerSession session(flags);
-  mlir::OwningOpRef<mlir::ModuleOp> module = session.readInput();
-  if (!module)
-    session.exit(1);
-  mlir::FailureOr<std::string> bytes =
-      compile(*module, session.options, output);
+  mlir::FailureOr<std::string> bytes = process(session, output);
   session.clearProgress();
   if (failed(bytes))
     session.exit(1);

@@ -118,10 +118,14 @@ struct CodeObject {
   /// The descriptor of each launch plan note. An object from another compiler
   /// has none.
   std::vector<llvm::StringRef> planNotes;
+  /// Those of the metadata, and of the full plan that an unfinished object has.
+  llvm::StringRef metadataNote;
+  llvm::StringRef fullPlanNote;
 
-  /// Returns the kernel called `name`, or else `name.packed`, or else null.
-  /// Takes time in proportion to the number of kernels.
-  const Kernel *findKernel(llvm::StringRef name) const;
+  /// Returns the chip and its features, such as "gfx90a:xnack-".
+  llvm::StringRef getTargetId() const {
+    return target.substr(target.find(chip));
+  }
 };
 
 /// Returns a kernel's name without the suffix that the `pack` mode gives it.

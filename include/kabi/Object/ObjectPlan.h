@@ -17,10 +17,6 @@ llvm::Expected<plan::Plan> readStoredPlan(const CodeObject &object);
 /// cannot be packed safely.
 llvm::Expected<plan::Kernel> derivePlan(const Kernel &kernel);
 
-/// Returns a plan for each kernel of `object`, in the same order: the stored
-/// one if there is one, or else the derived one.
-llvm::Expected<plan::Plan> getPlan(const CodeObject &object);
-
 } // namespace kabi::object
 
 #endif // KABI_OBJECT_OBJECTPLAN_H

@@ -35,9 +35,10 @@ namespace kabi::plan {
 /// The newest version of the stored form, which is the one that is written.
 inline constexpr uint32_t currentVersion = 1;
 
-/// The owner and type of the ELF note that holds the stored form.
+/// The owner and types of the ELF notes that hold the stored and the full form.
 inline constexpr std::string_view noteOwner = "KABI";
-inline constexpr uint32_t noteType = 0x4e414c50; // "PLAN"
+inline constexpr uint32_t noteType = 0x4e414c50;     // "PLAN"
+inline constexpr uint32_t fullNoteType = 0x4c4c5546; // "FULL"
 
 /// Limits on one kernel, shared by the compiler and the readers.
 inline constexpr uint32_t maxSegmentSize = 1 << 20;
@@ -68,6 +69,12 @@ enum class ValueKind : uint8_t {
   Bytes,
 };
 
+/// A key of an `.args` entry, such as ".address_space", and its value as text.
+struct MetadataKey {
+  std::string name;
+  std::string value;
+};
+
 /// One argument of the source signature. A memref counts as the 3 + 2 * rank
 /// arguments of its descriptor, as it does in the stock kernel.
 struct Argument {
@@ -84,6 +91,8 @@ struct Argument {
   uint32_t bits = 0;
   /// Set on the first argument of a memref's descriptor.
   std::optional<uint32_t> memrefRank;
+  /// In the full form: what the entry of a slot with the whole argument says.
+  std::vector<MetadataKey> keys = {};
 };
 
 /// Bytes of the segment that come from one run of bytes of one argument.
@@ -126,6 +135,8 @@ struct Kernel {
   /// A second exported name, which only objects with this layout have. It is
   /// empty if the object has none.
   std::string layoutSymbol;
+  /// In the full form: where the backend's implicit block starts, if anywhere.
+  std::optional<uint32_t> block = {};
 };
 
 /// The size to give with HIP's `extra` buffer. HIP wants 0 if the kernel has no
@@ -145,18 +156,24 @@ inline uint32_t getDispatchAlign(const Kernel &kernel) {
 /// The plans of all kernels of one code object.
 struct Plan {
   std::vector<Kernel> kernels;
+  /// In the full form: the processor that the layouts were chosen for.
+  std::string chip = {};
 };
+
+/// A finished object holds the stored form. The full form goes from lowering to
+/// finishing, and adds what is then written to the metadata or only checked.
+enum class Form { Stored, Full };
 
 /// Returns the first rule that `plan` breaks, if any. A plan that breaks none
 /// can be packed without reading outside an argument or writing outside the
 /// segment.
 std::optional<Error> verify(const Plan &plan);
 
-/// Returns the stored form of `plan`: the descriptor of its ELF note.
-std::string encode(const Plan &plan);
+/// Returns the descriptor of the ELF note that holds `plan`.
+std::string encode(const Plan &plan, Form form = Form::Stored);
 
-/// Reads and verifies a stored form, which need not be trusted.
-Result<Plan> decode(std::string_view stored);
+/// Reads and verifies such a descriptor, which need not be trusted.
+Result<Plan> decode(std::string_view stored, Form form = Form::Stored);
 
 /// Returns the stored form inside an AMDGPU code object, which need not be
 /// trusted. A sound object without one gives Error::NoPlan.

@@ -10,7 +10,7 @@
 
 #include "kabi/Dialect/KABIOps.h"
 #include "kabi/LLVMIR/Partition.h"
-#include "kabi/Runtime/Plan.h"
+#include "kabi/Object/Finish.h"
 
 namespace kabi {
 
@@ -23,14 +23,11 @@ emitCodeObject(Modules modules, const ProgressCallback &progress = {});
 /// Returns text that assembles to the same kernels, metadata and plan.
 mlir::FailureOr<std::string> emitAssembly(Modules modules);
 
-/// Ends the names of the kernels in emitted LLVM IR. Stock LLVM would describe
-/// their machine arguments and not their layouts, so no launcher may find them.
-inline constexpr llvm::StringLiteral loweredSuffix = ".lowered";
-
-/// Returns the optimised LLVM IR that the backend is given.
+/// Returns the optimised LLVM IR that the backend is given, with its plan.
 mlir::FailureOr<std::string> emitLLVMIR(Modules modules,
                                         bool asBitcode = false);
 
+/// Returns the full form of the plan, which is not verified.
 plan::Plan getLaunchPlan(Modules modules);
 
 /// Returns the `#gpu.object` for a code object that was emitted for `target`.

@@ -18,6 +18,9 @@ namespace kabi {
 llvm::Error runLld(llvm::ArrayRef<std::string> arguments,
                    llvm::StringRef scratchFolder);
 
+/// Links relocatable objects into a code object.
+llvm::Expected<std::string> linkObjects(llvm::ArrayRef<std::string> objects);
+
 } // namespace kabi
 
 #endif // KABI_TARGET_LLD_H

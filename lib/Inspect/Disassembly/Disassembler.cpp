@@ -5,7 +5,6 @@
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
-#include "llvm/MC/MCInstPrinter.h"
 #include "llvm/MC/MCInstrInfo.h"
 #include "llvm/MC/MCRegisterInfo.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -77,8 +76,6 @@ Disassembler::create(StringRef chip, unsigned waveSize) {
   d.context = std::make_unique<MCContext>(triple, d.assembly.get(),
                                           d.registers.get(), d.subtarget.get());
   d.decoder.reset(target.createMCDisassembler(*d.subtarget, *d.context));
-  d.printer.reset(target.createMCInstPrinter(triple, 0, *d.assembly,
-                                             *d.instructions, *d.registers));
   return result;
 }
 
@@ -97,9 +94,4 @@ unsigned Disassembler::decode(ArrayRef<uint8_t> code, MCInst &inst) const {
   return size <= code.size() ? size : 0;
 }
 
-std::string Disassembler::print(const MCInst &inst) const {
-  std::string text;
-  raw_string_ostream os(text);
-  printer->printInst(&inst, 0, "", *subtarget, os);
-  return StringRef(text).trim().str();
 }

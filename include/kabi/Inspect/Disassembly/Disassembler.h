@@ -14,7 +14,6 @@ class MCAsmInfo;
 class MCContext;
 class MCDisassembler;
 class MCInst;
-class MCInstPrinter;
 class MCInstrInfo;
 class MCRegisterInfo;
 } // namespace llvm
@@ -33,10 +32,7 @@ public:
   /// it is not one.
   unsigned decode(llvm::ArrayRef<uint8_t> code, llvm::MCInst &inst) const;
 
-  /// Returns `inst` as assembly. LLVM's printer trusts its input, so this is
-  /// only for code that a compiler made.
-  std::string print(const llvm::MCInst &inst) const;
-
+  const llvm::MCSubtargetInfo &getSubtarget() const { return *subtarget; }
   const llvm::MCInstrInfo &getInstructions() const { return *instructions; }
   const llvm::MCRegisterInfo &getRegisters() const { return *registers; }
 
@@ -55,7 +51,6 @@ private:
   std::unique_ptr<llvm::MCSubtargetInfo> subtarget;
   std::unique_ptr<llvm::MCContext> context;
   std::unique_ptr<llvm::MCDisassembler> decoder;
-  std::unique_ptr<llvm::MCInstPrinter> printer;
 };
 
 } // namespace kabi::disassembly

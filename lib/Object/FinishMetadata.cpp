@@ -1,0 +1,114 @@
+//===- FinishMetadata.cpp - Write a plan into the metadata ----------------===//
+
+#include "Metadata.h"
+
+#include "kabi/Object/Finish.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/BinaryFormat/MsgPackDocument.h"
+
+using namespace llvm;
+using namespace kabi;
+using namespace llvm::msgpack;
+
+static constexpr StringLiteral kernelsKey = "amdhsa.kernels";
+
+/// Returns `.args`. With `withSources`, an entry says where its bytes are from.
+static ArrayDocNode describeSlots(Document &document,
+                                  const plan::Kernel &kernel,
+                                  bool withSources) {
+  ArrayDocNode entries = document.getArrayNode();
+  auto add = [&](uint32_t offset, uint32_t size, StringRef kind) {
+    MapDocNode entry = document.getMapNode();
+    entry[".offset"] = offset;
+    entry[".size"] = size;
+    entry[".value_kind"] = kind;
+    entries.push_back(entry);
+    return entry;
+  };
+  for (const plan::Slot &slot : kernel.slots) {
+    MapDocNode entry = add(slot.offset, slot.size, "by_value");
+    const plan::Argument &argument = kernel.arguments[slot.argument];
+    bool isExtended = slot.extension != plan::Extension::None;
+    if (slot.size == argument.size || isExtended) {
+      for (const auto &[name, value] : argument.keys) {
+        if (name == ".pointee_align" || StringRef(name).starts_with(".is_"))
+          entry[name].fromString(value);
+        else
+          entry[name] = StringRef(value);
+      }
+    }
+    if (!withSources)
+      continue;
+    entry[".original_arg_index"] = slot.argument;
+    entry[".original_arg_offset"] = slot.argumentOffset;
+    if (isExtended)
+      entry[".kabi.extension"] = StringRef(getName(slot.extension));
+  }
+  for (const plan::HiddenSlot &slot : kernel.hiddenSlots)
+    add(slot.offset, getSize(slot.field), getMetadataKind(slot.field));
+  return entries;
+}
+
+/// Returns a copy of the backend's entry that describes `kernel` as `name`.
+static MapDocNode describeKernel(MapDocNode emitted, const plan::Kernel &kernel,
+                                 StringRef name, bool withSources) {
+  Document &document = *emitted.getDocument();
+  MapDocNode entry = document.getMapNode();
+  for (auto [key, value] : emitted)
+    entry[key] = value;
+  entry[".name"] = name;
+  entry[".symbol"] = document.getNode(kernel.symbol + ".kd", /*Copy=*/true);
+  entry[".args"] = describeSlots(document, kernel, withSources);
+  entry[".kernarg_segment_align"] = kernel.segmentAlign;
+  return entry;
+}
+
+/// Kernels are appended; all else is the same in each unit.
+static int mergeUnits(DocNode *into, DocNode from, DocNode key) {
+  if (into->getKind() != from.getKind())
+    return -1;
+  bool isKernels = key.isString() && key.getString() == kernelsKey;
+  return isKernels && into->isArray() ? into->getArray().size() : 0;
+}
+
+Expected<std::string> kabi::object::finishMetadata(ArrayRef<CodeObject> units,
+                                                   const plan::Plan &plan,
+                                                   StringRef suffix) {
+  Document document;
+  for (const CodeObject &unit : units)
+    if (!document.readFromBlob(unit.metadataNote, /*Multi=*/false, mergeUnits))
+      return createStringError("the metadata is corrupt");
+  DocNode &kernels = document.getRoot().getMap()[kernelsKey];
+  // Each unit that has constructors brings the kernel that runs them, and lld
+  // keeps the first.
+  MapVector<StringRef, MapDocNode> emitted;
+  for (DocNode &node : kernels.getArray())
+    emitted.try_emplace(node.getMap()[".name"].getString(), node.getMap());
+
+  // The plan's kernels come first, then the backend's own, then second names.
+  ArrayDocNode entries = document.getArrayNode();
+  SmallVector<MapDocNode, 0> secondNames;
+  for (const plan::Kernel &kernel : plan.kernels) {
+    auto *found = emitted.find(kernel.symbol + suffix.str());
+    if (found == emitted.end() || found->second.isEmpty())
+      return make_error<KernelError>(kernel.symbol,
+                                     "the backend emitted no code for '" +
+                                         kernel.symbol + "'");
+    MapDocNode entry = std::exchange(found->second, {});
+    entries.push_back(describeKernel(entry, kernel, kernel.symbol,
+                                     kernel.abi == plan::Abi::Pack));
+    // The plan does not list the second name, so to a reader its parameters are
+    // just the slots, and not pieces of other arguments.
+    if (!kernel.layoutSymbol.empty())
+      secondNames.push_back(describeKernel(entry, kernel, kernel.layoutSymbol,
+                                           /*withSources=*/false));
+  }
+  for (MapDocNode &entry :
+       concat<MapDocNode>(make_second_range(emitted), secondNames))
+    if (!entry.isEmpty())
+      entries.push_back(entry);
+  kernels = entries;
+  std::string note;
+  document.writeToBlob(note);
+  return note;
+}
