@@ -5,6 +5,7 @@ kabi_add_library(KABIInspect
   Html.cpp
   Json.cpp
   Names.cpp
+  Print.cpp
   Report.cpp
   Text.cpp
   LINK KABIDisassembly)

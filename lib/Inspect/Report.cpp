@@ -13,16 +13,12 @@ using namespace kabi;
 using namespace kabi::inspect;
 using kabi::object::CodeObject;
 
-static StringRef getTargetId(const CodeObject &object) {
-  return object.target.substr(object.target.find(object.chip));
-}
-
 StringRef KernelReport::getSourceName() const {
   return storedPlan ? StringRef(storedPlan->name)
                     : object::getSourceName(kernel->name);
 }
 
-StringRef KernelReport::getTargetId() const { return ::getTargetId(*object); }
+StringRef KernelReport::getTargetId() const { return object->getTargetId(); }
 
 Expected<plan::Kernel> KernelReport::getPlan() const {
   if (storedPlan)
@@ -60,8 +56,8 @@ Expected<Report> Report::create(MemoryBufferRef file, const Options &options) {
     CodeObject object;
     Error error = object::readCodeObject(buffer).moveInto(object);
     if (!error) {
-      targets.insert(getTargetId(object));
-      if (is_contained({StringRef(), object.chip, getTargetId(object)},
+      targets.insert(object.getTargetId());
+      if (is_contained({StringRef(), object.chip, object.getTargetId()},
                        options.chip))
         error = report.addKernels(std::move(object), options.filter);
     }

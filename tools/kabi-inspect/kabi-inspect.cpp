@@ -1,11 +1,8 @@
 //===- kabi-inspect.cpp - Show the kernel arguments of a binary -----------===//
 
 #include "kabi/Inspect/Print.h"
-#include "kabi/Object/PlanHeader.h"
-#include "kabi/Object/PlanJSON.h"
 #include "kabi/Support/Output.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/WithColor.h"
 
@@ -13,22 +10,12 @@
 
 using namespace llvm;
 using namespace kabi;
-using inspect::Report;
-
-enum class Format { Text, Summary, Json, Html, Plan, Header };
+using inspect::Format;
 
 namespace {
-struct Input {
-  std::unique_ptr<MemoryBuffer> file;
-  Report report;
-};
-
 /// The flags are members, so that several tools can share one library.
 struct Tool {
   Error run();
-  Expected<Input> read(StringRef path, Format format);
-  Error writePlan(const Report &report, Format format);
-  Error writeDiff(const Report &report, Format format);
 
   cl::OptionCategory category{"kabi-inspect options"};
   cl::opt<std::string> inputPath{cl::Positional, cl::Required,
@@ -68,73 +55,29 @@ struct Tool {
 };
 } // namespace
 
-static bool needsOnlyPlan(Format format) {
-  return format == Format::Plan || format == Format::Header;
-}
-
-Expected<Input> Tool::read(StringRef path, Format format) {
-  auto file = MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false,
-                                           /*RequiresNullTerminator=*/false);
-  if (!file)
-    return createFileError(path, file.getError());
-  Expected<Report> report = Report::create(
-      **file, {filter, chip, !noDisassembly && !needsOnlyPlan(format)});
-  if (!report)
-    return createFileError(path, report.takeError());
-  return Input{std::move(*file), std::move(*report)};
-}
-
-Error Tool::writePlan(const Report &report, Format format) {
-  Expected<plan::Plan> plan = report.getPlan();
-  if (!plan)
-    return createFileError(inputPath, plan.takeError());
-  return writeOutput(outputPath, [&](raw_ostream &os) {
-    if (format == Format::Header)
-      emitHeader(*plan, os, headerPrefix);
-    else
-      os << formatv("{0:2}\n", toJSON(*plan));
-  });
-}
-
-Error Tool::writeDiff(const Report &report, Format format) {
-  Expected<Input> old = read(oldPath, format);
-  if (!old)
-    return old.takeError();
-  return writeOutput(outputPath, [&](raw_ostream &os) {
-    if (format == Format::Html)
-      printHtmlDiff(old->report, report, os);
-    else
-      printTextDiff(old->report, report, os);
-  });
-}
-
 Error Tool::run() {
   if (formats.size() > 1)
     return createStringError("choose one of --summary, --json, --html, --plan "
                              "and --header");
-  Format format = formats.empty() ? Format::Text : formats.front();
-  bool isDiff = oldPath.getNumOccurrences();
-  if (isDiff && format != Format::Text && format != Format::Html)
-    return createStringError("--diff prints text, or a page with --html");
-
-  Expected<Input> input = read(inputPath, format);
-  if (!input)
-    return input.takeError();
-  const Report &report = input->report;
-  if (isDiff)
-    return writeDiff(report, format);
-  if (needsOnlyPlan(format))
-    return writePlan(report, format);
-  return writeOutput(outputPath, [&](raw_ostream &os) {
-    if (format == Format::Summary)
-      printSummary(report, os);
-    else if (format == Format::Json)
-      printJson(report, os);
-    else if (format == Format::Html)
-      printHtml(report, os);
-    else
-      printText(report, os);
-  });
+  SmallVector<std::unique_ptr<MemoryBuffer>> buffers;
+  SmallVector<MemoryBufferRef> files;
+  for (const cl::opt<std::string> *path : {&oldPath, &inputPath}) {
+    if (!path->getNumOccurrences())
+      continue;
+    auto file = MemoryBuffer::getFileOrSTDIN(*path, /*IsText=*/false,
+                                             /*RequiresNullTerminator=*/false);
+    if (!file)
+      return createFileError(*path, file.getError());
+    files.push_back(*buffers.emplace_back(std::move(*file)));
+  }
+  Expected<std::string> text =
+      inspect::print(files, {{filter, chip, !noDisassembly},
+                             formats.empty() ? Format::Text : formats.front(),
+                             /*symbol=*/"",
+                             headerPrefix});
+  if (!text)
+    return text.takeError();
+  return writeOutput(outputPath, [&](raw_ostream &os) { os << *text; });
 }
 
 int main(int argc, char **argv) {

@@ -34,6 +34,30 @@ void printTextDiff(const Report &before, const Report &after,
 void printHtmlDiff(const Report &before, const Report &after,
                    llvm::raw_ostream &os);
 
+/// In the order of the C API's KabiReportFormat, which describes them.
+enum class Format {
+  Text,
+  Summary,
+  Json,
+  Html,
+  HtmlFragments,
+  Plan,
+  Header,
+  StoredPlan
+};
+
+struct Request : Options {
+  Format format = Format::Text;
+  /// If set, the only kernel to make a fragment of.
+  std::string symbol;
+  std::string headerPrefix;
+};
+
+/// Returns the output for one file, or what changed between two. An error that
+/// is a file's fault is an `llvm::FileError`.
+llvm::Expected<std::string> print(llvm::ArrayRef<llvm::MemoryBufferRef> files,
+                                  Request request);
+
 } // namespace kabi::inspect
 
 #endif // KABI_INSPECT_PRINT_H
