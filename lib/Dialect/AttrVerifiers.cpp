@@ -122,11 +122,9 @@ LogicalResult ArgumentAttr::verify(EmitError emitError, StringAttr name,
 }
 
 LogicalResult SlotAttr::verify(EmitError emitError, uint32_t offset,
-                               uint32_t size, uint32_t align,
-                               std::optional<Implicit> field, uint32_t argument,
-                               uint32_t argumentOffset,
-                               std::optional<Extension> extension,
+                               uint32_t size, uint32_t align, SlotSource source,
                                bool preloaded) {
+  auto [field, argument, argumentOffset, extension] = source;
   if (failed(verifyAlignment(emitError, align)))
     return failure();
   if (offset % align)

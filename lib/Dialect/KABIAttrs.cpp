@@ -118,31 +118,28 @@ void ArgumentAttr::print(AsmPrinter &printer) const {
 
 SlotAttr SlotAttr::parseBare(AsmParser &parser) {
   SMLoc loc = parser.getCurrentLocation();
-  uint32_t offset = 0, size = 0, align = 0, argument = 0, argumentOffset = 0;
-  StringRef source;
+  uint32_t offset = 0, size = 0, align = 0;
+  StringRef word;
   if (parseNamed(parser, "at", offset) || parseNamed(parser, "size", size) ||
       parseNamed(parser, "align", align) || parser.parseEqual() ||
-      parser.parseKeyword(&source))
+      parser.parseKeyword(&word))
     return {};
 
-  std::optional<Implicit> field = symbolizeImplicit(source);
-  std::optional<Extension> extension;
-  if (source == "arg") {
-    if (parser.parseInteger(argument) || parser.parseLSquare() ||
-        parser.parseInteger(argumentOffset) || parser.parseRSquare())
+  SlotSource source{symbolizeImplicit(word)};
+  if (word == "arg") {
+    if (parser.parseInteger(source.argument) || parser.parseLSquare() ||
+        parser.parseInteger(source.offset) || parser.parseRSquare())
       return {};
-    StringRef keyword;
-    if (succeeded(parser.parseOptionalKeyword(&keyword, {"sext", "zext"})))
-      extension = symbolizeExtension(keyword);
-  } else if (!field) {
+    if (succeeded(parser.parseOptionalKeyword(&word, {"sext", "zext"})))
+      source.extension = symbolizeExtension(word);
+  } else if (!source.field) {
     parser.emitError(loc, "expected 'arg' or a hidden field, found '")
-        << source << "'";
+        << word << "'";
     return {};
   }
   bool preloaded = succeeded(parser.parseOptionalKeyword("preloaded"));
   return parser.getChecked<SlotAttr>(loc, parser.getContext(), offset, size,
-                                     align, field, argument, argumentOffset,
-                                     extension, preloaded);
+                                     align, source, preloaded);
 }
 
 void SlotAttr::printBare(AsmPrinter &printer) const {

@@ -109,10 +109,7 @@ def KABI_SlotAttr : KABI_Attr<"Slot", "slot"> {
     "uint32_t":$offset,
     "uint32_t":$size,
     "uint32_t":$align,
-    "std::optional<Implicit>":$field,
-    "uint32_t":$argument,
-    "uint32_t":$argumentOffset,
-    "std::optional<Extension>":$extension,
+    "SlotSource":$source,
     "bool":$preloaded
   );
   let hasCustomAssemblyFormat = 1;
@@ -123,6 +120,10 @@ def KABI_SlotAttr : KABI_Attr<"Slot", "slot"> {
     void printBare(::mlir::AsmPrinter &printer) const;
 
     uint64_t getEnd() const { return uint64_t(getOffset()) + getSize(); }
+    std::optional<Implicit> getField() const { return getSource().field; }
+    uint32_t getArgument() const { return getSource().argument; }
+    uint32_t getArgumentOffset() const { return getSource().offset; }
+    auto getExtension() const { return getSource().extension; }
   }];
 }
 

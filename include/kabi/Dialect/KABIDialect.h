@@ -43,6 +43,24 @@ inline constexpr llvm::StringLiteral version1RootsName = "kabi.global_roots";
 
 /// A kernel holds LLVM's string attributes under the name that llvm.func uses.
 inline constexpr llvm::StringLiteral passthroughName = "passthrough";
+
+/// Where bytes of the segment come from. An access asks for a source, a layout
+/// gives it a slot, and the launch plan tells it to the host.
+struct SlotSource {
+  /// If set, the hidden field; otherwise bytes of `argument`, from `offset` on.
+  std::optional<Implicit> field = {};
+  unsigned argument = 0;
+  uint32_t offset = 0;
+  std::optional<Extension> extension = {};
+
+  auto tie() const { return std::tie(field, argument, offset, extension); }
+  bool operator==(const SlotSource &other) const {
+    return tie() == other.tie();
+  }
+  friend llvm::hash_code hash_value(const SlotSource &source) {
+    return llvm::hash_value(source.tie());
+  }
+};
 } // namespace kabi
 
 #define GET_ATTRDEF_CLASSES

@@ -9,28 +9,22 @@ using namespace mlir;
 using namespace kabi;
 
 std::optional<Access> kabi::getAccess(Operation *op) {
-  Access access;
-  access.op = op;
-  if (auto read = dyn_cast<ReadOp>(op)) {
-    access.argument = read.getIndex();
-    access.offset = read.getOffset();
-    access.size = getTypeLayout(read.getType()).getStoreSize();
-  } else if (auto span = dyn_cast<SpanOp>(op)) {
-    access.argument = span.getIndex();
-    access.offset = span.getBegin();
-    access.size = span.getEnd() - span.getBegin();
-  } else if (auto extended = dyn_cast<ExtendedOp>(op)) {
-    access.argument = extended.getIndex();
-    access.size = extended.getSource().getByteSize();
-    access.extension = extended.getExtension();
-  } else if (auto implicit = dyn_cast<ImplicitOp>(op);
-             implicit && isHiddenField(implicit.getField())) {
-    access.field = implicit.getField();
-    access.size = getImplicitSize(*access.field);
-  } else {
-    return std::nullopt;
-  }
-  return access;
+  auto take = [&](SlotSource source, uint32_t size) {
+    return Access{source, op, size};
+  };
+  if (auto read = dyn_cast<ReadOp>(op))
+    return take({{}, read.getIndex(), read.getOffset()},
+                getTypeLayout(read.getType()).getStoreSize());
+  if (auto span = dyn_cast<SpanOp>(op))
+    return take({{}, span.getIndex(), span.getBegin()},
+                span.getEnd() - span.getBegin());
+  if (auto extended = dyn_cast<ExtendedOp>(op))
+    return take({{}, extended.getIndex(), 0, extended.getExtension()},
+                extended.getSource().getByteSize());
+  if (auto read = dyn_cast<ImplicitOp>(op);
+      read && isHiddenField(read.getField()))
+    return take({read.getField()}, getImplicitSize(read.getField()));
+  return std::nullopt;
 }
 
 SmallVector<Access> kabi::getAccessesByNeed(KernelOp kernel) {

@@ -132,7 +132,7 @@ Uses LayoutBuilder::getListedFields() {
 
 void LayoutBuilder::addField(Implicit field, uint64_t offset) {
   unsigned bytes = getImplicitSize(field);
-  Item &item = pieces.add({field, 0, 0, {}}, bytes, bytes);
+  Item &item = pieces.add({field}, bytes, bytes);
   item.offset = offset;
   auto *access = llvm::find_if(
       accesses, [&](const Access &access) { return access.field == field; });
@@ -241,10 +241,9 @@ FailureOr<LayoutAttr> LayoutBuilder::finish() {
 
   MLIRContext *context = kernel.getContext();
   SmallVector<SlotAttr> slots;
-  for (auto [item, origin] : llvm::zip_equal(pieces.items, pieces.origins))
+  for (auto [item, source] : llvm::zip_equal(pieces.items, pieces.sources))
     slots.push_back(
-        SlotAttr::get(context, item.offset, item.size, item.align, origin.field,
-                      origin.argument, origin.argumentOffset, origin.extension,
+        SlotAttr::get(context, item.offset, item.size, item.align, source,
                       item.size && item.offset + item.size <= 4 * preload));
   return LayoutAttr::get(context, abi, size, align, preload,
                          block ? std::optional<uint32_t>(*block) : std::nullopt,

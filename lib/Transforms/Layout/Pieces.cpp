@@ -10,7 +10,7 @@ Pieces kabi::getWholePieces(const Signature &signature,
   Pieces pieces;
   for (const Parameter &parameter : signature.getParameters())
     pieces
-        .add({std::nullopt, parameter.argument, parameter.offsetInArgument, {}},
+        .add({{}, parameter.argument, parameter.offsetInArgument},
              parameter.size, parameter.align)
         .offset = parameter.stockOffset;
   for (auto [rank, access] : llvm::enumerate(accesses)) {
@@ -19,7 +19,7 @@ Pieces kabi::getWholePieces(const Signature &signature,
     unsigned index =
         *signature.findParameter(access.argument, access.offset, access.size);
     pieces.items[index].needs.push_back(
-        {access.offset - pieces.origins[index].argumentOffset, access.size,
+        {access.offset - pieces.sources[index].offset, access.size,
          unsigned(rank)});
   }
   return pieces;
@@ -160,16 +160,16 @@ Pieces kabi::getPackedPieces(const Signature &signature,
 
   Pieces pieces;
   for (Run &run : runs) {
-    Origin origin{std::nullopt, run.argument, run.begin, {}};
+    SlotSource source{{}, run.argument, run.begin};
     if (run.extension && options.hostExtension) {
-      origin.extension = run.extension;
-      pieces.add(origin, 4, 4).needs = {{0, 4, run.getRank()}};
+      source.extension = run.extension;
+      pieces.add(source, 4, 4).needs = {{0, 4, run.getRank()}};
       continue;
     }
     for (Need &need : run.needs)
       need.offset -= run.begin;
     pieces
-        .add(origin, run.getSize(),
+        .add(source, run.getSize(),
              run.spanAlign ? run.spanAlign : getValueAlignment(run.getSize()))
         .needs = std::move(run.needs);
   }

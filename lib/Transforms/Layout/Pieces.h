@@ -9,21 +9,13 @@
 
 namespace kabi {
 
-/// What an item holds: a hidden field, or bytes of an argument.
-struct Origin {
-  std::optional<Implicit> field;
-  unsigned argument = 0;
-  uint32_t argumentOffset = 0;
-  std::optional<Extension> extension;
-};
-
 /// The future slots of a layout. The two lists run in parallel.
 struct Pieces {
   llvm::SmallVector<Item> items;
-  llvm::SmallVector<Origin> origins;
+  llvm::SmallVector<SlotSource> sources;
 
-  Item &add(const Origin &origin, uint32_t size, uint32_t align) {
-    origins.push_back(origin);
+  Item &add(const SlotSource &source, uint32_t size, uint32_t align) {
+    sources.push_back(source);
     return items.emplace_back(Item{size, align, {}});
   }
 };

@@ -9,14 +9,9 @@ namespace kabi {
 
 /// What a `kabi.read`, `kabi.span`, `kabi.extended` or `kabi.implicit` takes
 /// from the kernarg segment.
-struct Access {
+struct Access : SlotSource {
   mlir::Operation *op = nullptr;
-  /// If set, the hidden field; otherwise bytes of `argument`.
-  std::optional<Implicit> field;
-  unsigned argument = 0;
-  uint32_t offset = 0;
   uint32_t size = 0;
-  std::optional<Extension> extension;
 
   bool isSpan() const { return llvm::isa<SpanOp>(op); }
 };
