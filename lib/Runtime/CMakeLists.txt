@@ -2,7 +2,7 @@ kabi_add_library(KABIRuntime NO_LLVM
   CopyProgram.cpp
   Encoding.cpp
   HiddenFields.cpp
-  Metadata.cpp
+  MessagePack.cpp
   Names.cpp
   Note.cpp
   OpenPlan.cpp

@@ -1,10 +1,11 @@
 //===- Note.cpp - Finding the launch plan in a code object ----------------===//
 
 #include "LittleEndian.h"
-#include "Metadata.h"
+#include "kabi/Runtime/MessagePack.h"
 #include "kabi/Runtime/Plan.h"
 
 #include <elf.h>
+#include <unordered_set>
 
 using namespace kabi;
 using namespace kabi::plan;
@@ -93,6 +94,32 @@ findDescriptor(std::string_view codeObject, std::string owner, uint32_t type) {
 
 Result<std::string_view> plan::findNote(std::string_view codeObject) {
   return findDescriptor(codeObject, std::string(noteOwner), noteType);
+}
+
+/// Returns the names of the kernels that have `.uniform_work_group_size`, as
+/// far as `metadata` can be read.
+static std::unordered_set<std::string_view>
+findWholeGroupKernels(std::string_view metadata) {
+  std::unordered_set<std::string_view> names;
+  MessagePackReader reader(metadata);
+  auto readKernel = [&] {
+    std::string_view name;
+    bool isUniform = false;
+    reader.readMap({}, [&](std::string_view key) {
+      if (key == ".name")
+        name = reader.readString();
+      else if (key == ".uniform_work_group_size")
+        isUniform = reader.readBool();
+      else
+        reader.skip();
+    });
+    if (isUniform)
+      names.insert(name);
+  };
+  reader.readMap({}, [&](std::string_view key) {
+    key == "amdhsa.kernels" ? reader.readArray(readKernel) : reader.skip();
+  });
+  return names;
 }
 
 Result<Plan> plan::read(std::string_view codeObject) {

@@ -2,7 +2,9 @@
 
 #include "Errors.h"
 #include "kabi/Object/ObjectPlan.h"
+#include "kabi/Runtime/MessagePack.h"
 #include "llvm/BinaryFormat/ELF.h"
+#include "llvm/BinaryFormat/MsgPackWriter.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -111,6 +113,37 @@ TEST(Metadata, SkipsUnknownValuesOfAnyShape) {
   for (const std::string &value : {deep, keyedByArray})
     EXPECT_TRUE(expectedToOptional(
         read(withMetadata("\x83" + noKernels + text("vendor") + value))));
+}
+
+TEST(Metadata, ReadsWhatLLVMWrites) {
+  std::string note;
+  raw_string_ostream os(note);
+  msgpack::Writer writer(os);
+  std::vector<uint64_t> sizes = {0,  1,  2,   4,   8,     15,   16,
+                                 31, 32, 255, 256, 65535, 65536};
+  for (uint64_t size : sizes) {
+    std::string bytes(size, 'x');
+    writer.writeArraySize(8 + size);
+    writer.writeNil();
+    writer.write(true);
+    writer.write(-int64_t(size * size));
+    writer.write(size * size);
+    writer.write(0.1 * size);
+    writer.write(MemoryBufferRef(bytes, ""));
+    writer.writeExt(7, MemoryBufferRef(bytes, ""));
+    writer.writeMapSize(size);
+    for (uint64_t i = 0; i < 3 * size; ++i)
+      writer.write(i);
+    writer.write(StringRef(bytes));
+    writer.write(size);
+  }
+  MessagePackReader reader(note);
+  for (uint64_t size : sizes) {
+    reader.skip();
+    EXPECT_EQ(reader.readString().size(), size);
+    EXPECT_EQ(reader.readNumber(), size);
+  }
+  EXPECT_EQ(reader.getFault(), "");
 }
 
 TEST(Metadata, NamesItsFault) {
