@@ -7,7 +7,6 @@
 #include "kabi/Target/Import.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
-#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -17,10 +16,6 @@ using namespace kabi;
 static constexpr StringLiteral byteOrderMark = "\xEF\xBB\xBF";
 /// How much of a file is looked at to tell what it is.
 static constexpr size_t sampleSize = 4096;
-
-static bool isBitcode(StringRef bytes) {
-  return llvm::identify_magic(bytes) == llvm::file_magic::bitcode;
-}
 
 InputKind kabi::getInputKind(llvm::MemoryBufferRef input) {
   StringRef text = input.getBuffer(), name = input.getBufferIdentifier();

@@ -31,11 +31,6 @@ public:
   OwningOpRef<gpu::GPUModuleOp> run();
 
 private:
-  bool isBitcode() const {
-    return input.getBufferSize() >= 4 &&
-           llvm::isBitcode(input.getBuffer().bytes_begin(),
-                           input.getBuffer().bytes_end());
-  }
   std::unique_ptr<llvm::Module> parse(llvm::LLVMContext &llvmContext);
   std::unique_ptr<llvm::Module> parseBitcode(llvm::LLVMContext &llvmContext);
   Location getLoc(StringRef function) const {
@@ -79,7 +74,7 @@ Importer::parseBitcode(llvm::LLVMContext &llvmContext) {
 }
 
 std::unique_ptr<llvm::Module> Importer::parse(llvm::LLVMContext &llvmContext) {
-  if (isBitcode())
+  if (isBitcode(input.getBuffer()))
     return parseBitcode(llvmContext);
   auto at = [&](int line, int column) {
     return FileLineColLoc::get(context, input.getBufferIdentifier(), line,
@@ -285,11 +280,11 @@ LogicalResult Importer::importAll(llvm::Module &module, OpBuilder &builder) {
           NameLoc::get(builder.getStringAttr(function.getName()), place));
   }
 
-  if (!isBitcode() && failed(verify(module)))
+  if (!isBitcode(input.getBuffer()) && failed(verify(module)))
     return failure();
   isChanged |= passAggregatesByRef(module);
   std::string written;
-  if (!isBitcode() || isChanged)
+  if (!isBitcode(input.getBuffer()) || isChanged)
     written = writeBitcode(module);
   BitcodeOp::create(builder,
                     FusedLoc::get(context, {fileLoc},

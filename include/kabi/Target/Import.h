@@ -9,9 +9,14 @@
 #define KABI_TARGET_IMPORT_H
 
 #include "kabi/Dialect/KABIOps.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace kabi {
+
+inline bool isBitcode(llvm::StringRef bytes) {
+  return llvm::identify_magic(bytes) == llvm::file_magic::bitcode;
+}
 
 struct ImportOptions {
   TargetAttr target;
