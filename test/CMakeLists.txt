@@ -5,6 +5,24 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${KABI_LIT} -sv --show-unsupported ${CMAKE_CURRENT_BINARY_DIR})
 set_tests_properties(lit PROPERTIES TIMEOUT 3000)
 
+# kabi_add_test_program(<name> <source>... LINK <library>...)
+# lit tests find the program on their PATH.
+function(kabi_add_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LINK)
+  add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE KABIOptions ${arg_LINK})
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+endfunction()
+
+# kabi_add_unit_test(<name> <source>... LINK <library>...)
+function(kabi_add_unit_test name)
+  kabi_add_test_program(${ARGV})
+  target_link_libraries(${name} PRIVATE GTest::gtest_main)
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-fno-inline>)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
 add_subdirectory(Dialect)
 add_subdirectory(LLVMIR)
 add_subdirectory(Object/Plan)

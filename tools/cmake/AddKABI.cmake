@@ -7,8 +7,9 @@ find_package(Threads REQUIRED)
 add_library(KABIOptions INTERFACE)
 target_include_directories(KABIOptions INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+# libstdc++ 12 uses what it has deprecated. The macro silences it, and not LLVM.
 target_compile_options(KABIOptions INTERFACE
-  $<BUILD_INTERFACE:-Wall -Wextra -Wno-unused-parameter -Wno-deprecated-declarations -ffunction-sections
+  $<BUILD_INTERFACE:-Wall -Wextra -Wno-unused-parameter -U__DEPRECATED -ffunction-sections
                     -fdata-sections $<$<CONFIG:Release>:-O2>>)
 target_link_options(KABIOptions INTERFACE $<BUILD_INTERFACE:LINKER:--gc-sections>)
 # LLVM's libraries come before kabi's on a link line, which only lld accepts.
@@ -66,24 +67,6 @@ function(kabi_add_tool name)
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE KABIOptions ${arg_LINK})
   add_dependencies(kabi-tools ${name})
-endfunction()
-
-# kabi_add_test_program(<name> <source>... LINK <library>...)
-# lit tests find the program on their PATH.
-function(kabi_add_test_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LINK)
-  add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
-  target_link_libraries(${name} PRIVATE KABIOptions ${arg_LINK})
-  set_target_properties(${name} PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
-endfunction()
-
-# kabi_add_unit_test(<name> <source>... LINK <library>...)
-function(kabi_add_unit_test name)
-  kabi_add_test_program(${ARGV})
-  target_link_libraries(${name} PRIVATE GTest::gtest_main)
-  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-fno-inline>)
-  add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
 # kabi_tablegen(<target> <file.td> [<output> <flags>]...)
