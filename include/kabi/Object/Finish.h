@@ -39,7 +39,7 @@ llvm::Expected<std::string> finish(llvm::ArrayRef<std::string> objects,
                                    llvm::StringRef suffix = "");
 
 /// Finishes an object that was compiled from emitted LLVM IR, and so carries
-/// its plan in a note. It need not be trusted.
+/// its plan in a note.
 llvm::Expected<std::string> finish(llvm::StringRef object, Linker link);
 
 /// Gives a backend's assembly the names and notes of `finished`, an object with
