@@ -24,7 +24,7 @@ endforeach()
 
 # These headers are also known by the names that follow them.
 foreach(names Inspect/Disassembly/Statistics.h:Disassembly/Statistics.h
-              Support/Guard.h:Target/Guard.h Transforms/Launch/Passes.h:Launch/Passes.h)
+              Transforms/Launch/Passes.h:Launch/Passes.h)
   string(REGEX MATCH "(.*):(.*)" names ${names})
   file(CONFIGURE OUTPUT kabi/${CMAKE_MATCH_2} CONTENT "#include \"kabi/${CMAKE_MATCH_1}\"\n")
 endforeach()

@@ -27,7 +27,6 @@ static void addRewrites(OpPassManager &passes,
   // Sizes are raised before linking, so that they need no device library.
   passes.addPass(createResolveImplicitArgumentsPass());
   passes.addPass(createLinkDeviceLibsPass());
-  // An ignored operand must not make a struct escape.
   passes.addPass(createRemoveDeadArgumentsPass());
   passes.addPass(createSplitArgumentsPass());
   passes.addPass(createExtendArgumentsPass());

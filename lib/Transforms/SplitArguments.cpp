@@ -1,6 +1,5 @@
 //===- SplitArguments.cpp - The splitting pass ----------------------------===//
 
-#include "StackCopy.h"
 #include "kabi/Transforms/Analysis/PointerUses.h"
 #include "kabi/Transforms/Driver.h"
 #include "kabi/Transforms/Passes.h"
@@ -14,9 +13,9 @@ namespace kabi {
 using namespace mlir;
 using namespace kabi;
 
-static void explainWhatStays(KernelOp kernel, const SymbolTable &symbols) {
+static void explainWhatStays(KernelOp kernel) {
   kernel.walk([&](SpanOp span) {
-    Operation *escape = analyzePointerUses(span, symbols).escape;
+    Operation *escape = analyzePointerUses(span).escape;
     remarkDeclined(span, "split",
                    "bytes " + Twine(span.getBegin()) + " to " +
                        Twine(span.getEnd()) + " of " +
@@ -26,38 +25,27 @@ static void explainWhatStays(KernelOp kernel, const SymbolTable &symbols) {
                                      "' takes their address"
                                : "they are copied, or indexed at run time"));
   });
-  kernel.walk([&](LLVM::AllocaOp alloca) {
-    if (std::optional<StackCopy> copy = matchStackCopy(alloca, symbols))
-      remarkDeclined(alloca, "split",
-                     "the stack copy of " +
-                         describeArgument(kernel, copy->argument) +
-                         " stays: " + copy->obstacle);
-  });
+  explainStackCopies(kernel);
 }
 
 namespace {
 struct SplitArguments : kabi::impl::SplitArgumentsPassBase<SplitArguments> {
   void runOnOperation() override {
-    SymbolTable symbols(getOperation());
     RewritePatternSet split(&getContext()), shrink(&getContext());
     populateExpandAccessPatterns(split);
     populateSplitReadPatterns(split);
-    populateForwardCopyPatterns(split, symbols);
-    populateShrinkSpanPatterns(shrink, symbols);
+    populateForwardCopyPatterns(split);
+    populateShrinkSpanPatterns(shrink);
     FrozenRewritePatternSet frozenSplit(std::move(split));
     FrozenRewritePatternSet frozenShrink(std::move(shrink));
 
     auto rewrite = [&](KernelOp kernel) {
-      if (failed(applyPatterns(kernel, frozenSplit)))
-        return failure();
       // Shrinking waits until the loads that can become reads have gone.
-      bool hasSpans =
-          kernel.walk([](SpanOp) { return WalkResult::interrupt(); })
-              .wasInterrupted();
-      if (hasSpans && failed(applyPatterns(kernel, frozenShrink)))
+      if (failed(applyPatterns(kernel, frozenSplit)) ||
+          failed(applyPatterns(kernel, frozenShrink)))
         return failure();
       if (wantsRemarks(kernel))
-        explainWhatStays(kernel, symbols);
+        explainWhatStays(kernel);
       return success();
     };
     if (failed(forEachKernel(getOperation(), rewrite)))

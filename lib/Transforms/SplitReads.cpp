@@ -127,58 +127,46 @@ void kabi::populateSplitReadPatterns(RewritePatternSet &patterns) {
       .add(narrowInteger);
 }
 
-namespace {
-/// Gives each pointer into a span, that is used otherwise than for constant
-/// steps, a span of just the bytes that it can reach.
-struct ShrinkSpan : OpRewritePattern<SpanOp> {
-  ShrinkSpan(MLIRContext *context, const SymbolTable &symbols)
-      : OpRewritePattern(context), symbols(symbols) {}
+/// Gives `uses`, of a pointer at `offset` in `span`, the bytes that they reach.
+static bool shrink(SpanOp span, int64_t offset, ArrayRef<OpOperand *> uses,
+                   PatternRewriter &rewriter) {
+  auto [begin, end] =
+      clampExtent(analyzePointerUses(uses).extent, span.getBegin() + offset,
+                  span.getBegin(), span.getEnd());
+  if (begin == span.getBegin() && end == span.getEnd())
+    return false;
+  Location loc = span.getLoc();
+  Value smaller = SpanOp::create(rewriter, loc, span.getType(), span.getIndex(),
+                                 begin, end);
+  smaller = offsetPointer(rewriter, loc, smaller,
+                          span.getBegin() + offset - int64_t(begin));
+  smaller =
+      castPointer(rewriter, loc, smaller, getAddressSpace(uses.front()->get()));
+  for (OpOperand *use : uses)
+    rewriter.modifyOpInPlace(use->getOwner(), [&] { use->set(smaller); });
+  ++numSpans;
+  return true;
+}
 
-  LogicalResult matchAndRewrite(SpanOp span,
-                                PatternRewriter &rewriter) const override {
-    bool changed = false;
-    SmallVector<std::pair<Value, int64_t>> pointers = {{span, 0}};
-    while (!pointers.empty()) {
-      auto [pointer, offset] = pointers.pop_back_val();
-      SmallVector<OpOperand *> uses;
-      for (OpOperand &use : pointer.getUses()) {
-        std::optional<int64_t> step = getConstantStep(use.getOwner());
-        if (step)
-          pointers.emplace_back(use.getOwner()->getResult(0), offset + *step);
-        else
-          uses.push_back(&use);
-      }
-      if (!uses.empty())
-        changed |= shrink(span, offset, uses, rewriter);
+/// Each pointer that is used otherwise than for constant steps gets its own
+/// span.
+static LogicalResult shrinkSpan(SpanOp span, PatternRewriter &rewriter) {
+  bool changed = false;
+  SmallVector<std::pair<Value, int64_t>> pointers = {{span, 0}};
+  while (!pointers.empty()) {
+    auto [pointer, offset] = pointers.pop_back_val();
+    SmallVector<OpOperand *> uses;
+    for (OpOperand &use : pointer.getUses()) {
+      if (std::optional<int64_t> step = getConstantStep(use.getOwner()))
+        pointers.emplace_back(use.getOwner()->getResult(0), offset + *step);
+      else
+        uses.push_back(&use);
     }
-    return success(changed);
+    changed |= !uses.empty() && shrink(span, offset, uses, rewriter);
   }
+  return success(changed);
+}
 
-  bool shrink(SpanOp span, int64_t offset, ArrayRef<OpOperand *> uses,
-              PatternRewriter &rewriter) const {
-    auto [begin, end] =
-        clampExtent(analyzePointerUses(uses, symbols).extent,
-                    span.getBegin() + offset, span.getBegin(), span.getEnd());
-    if (begin == span.getBegin() && end == span.getEnd())
-      return false;
-    Location loc = span.getLoc();
-    Value smaller = SpanOp::create(rewriter, loc, span.getType(),
-                                   span.getIndex(), begin, end);
-    smaller = offsetPointer(rewriter, loc, smaller,
-                            span.getBegin() + offset - int64_t(begin));
-    smaller = castPointer(rewriter, loc, smaller,
-                          getAddressSpace(uses.front()->get()));
-    for (OpOperand *use : uses)
-      rewriter.modifyOpInPlace(use->getOwner(), [&] { use->set(smaller); });
-    ++numSpans;
-    return true;
-  }
-
-  const SymbolTable &symbols;
-};
-} // namespace
-
-void kabi::populateShrinkSpanPatterns(RewritePatternSet &patterns,
-                                      const SymbolTable &symbols) {
-  patterns.add<ShrinkSpan>(patterns.getContext(), symbols);
+void kabi::populateShrinkSpanPatterns(RewritePatternSet &patterns) {
+  patterns.add(shrinkSpan);
 }

@@ -17,24 +17,23 @@ def SplitArgumentsPass : KABI_Rewrite<"kabi-split-arguments"> {
     and reads of another type than the field has, and narrows an integer of
     which only some bytes are used.
 
-    A copy on the stack that is only read, also by callees, is replaced by the
-    argument itself.
+    A copy on the stack that is only read is replaced by the argument itself.
 
     Bytes that are indexed at run time, or whose address escapes, stay together
     as a `kabi.span`. For `kabi.field` that is the array. LLVM lets a pointer
     walk from one field into the next, so for `llvm.getelementptr` it is what
-    the index is proved to reach, or else all that the pointer may read.
+    `kabi-optimize-bodies` has proved the index to reach, or else all that the
+    pointer may read.
 
-    Remarks name each span and each copy that stays, and the operation to blame.
+    Remarks name each span and each copy that stays, and say why.
   }];
 }
 
 def RemoveDeadArgumentsPass : KABI_Rewrite<"kabi-remove-dead-arguments"> {
   let summary = "Removes reads of arguments and fields that have no effect";
   let description = [{
-    Erases reads whose values are unused, or are only handed to parameters that
-    a callee ignores. The signature does not change: bytes that are not read
-    get no slot in `pack`, and are not preloaded in any mode.
+    Erases reads whose values are unused. The signature does not change: bytes
+    that are not read get no slot in `pack`, and are not preloaded in any mode.
 
     A remark names each dead argument whose bytes the ABI mode must keep.
   }];
@@ -57,12 +56,12 @@ def PromotePointersPass : KABI_Rewrite<"kabi-promote-pointers"> {
   let summary = "Moves flat pointers that must be global to the global space";
   let description = [{
     The host can name only global memory, so pointer arguments and pointer
-    fields are global. So is a pointer loaded through them, to any depth, unless
-    this dispatch can have left an LDS or scratch address in memory: such an
-    address from another dispatch would be useless.
+    fields are global. So is a pointer that a `kabi.body` loads through them, to
+    any depth, unless this dispatch can have left an LDS or scratch address in
+    memory: such an address from another dispatch would be useless.
 
     `kabi.keep_flat`, on the module or on an argument, turns the promotion of
-    loaded pointers off. A remark names each loaded pointer that stays flat.
+    loaded pointers off. A remark names each kernel in which they stay flat.
   }];
 }
 

@@ -1,8 +1,4 @@
 //===- Patterns.h - The rewrites, for other pipelines -----------*- C++ -*-===//
-//
-// Analyses and symbol tables that are passed here must outlive the patterns.
-//
-//===----------------------------------------------------------------------===//
 
 #ifndef KABI_TRANSFORMS_PATTERNS_H
 #define KABI_TRANSFORMS_PATTERNS_H
@@ -19,16 +15,13 @@ void populateExpandAccessPatterns(mlir::RewritePatternSet &patterns);
 void populateSplitReadPatterns(mlir::RewritePatternSet &patterns);
 
 /// Replaces stack copies of arguments that are only read.
-void populateForwardCopyPatterns(mlir::RewritePatternSet &patterns,
-                                 const mlir::SymbolTable &symbols);
+void populateForwardCopyPatterns(mlir::RewritePatternSet &patterns);
+
+/// Gives a remark for each copy that those patterns have left.
+void explainStackCopies(KernelOp kernel);
 
 /// Cuts spans down to the bytes that are reached through them.
-void populateShrinkSpanPatterns(mlir::RewritePatternSet &patterns,
-                                const mlir::SymbolTable &symbols);
-
-/// Passes poison for parameters that the callee ignores.
-void populateDeadOperandPatterns(mlir::RewritePatternSet &patterns,
-                                 const mlir::SymbolTable &symbols);
+void populateShrinkSpanPatterns(mlir::RewritePatternSet &patterns);
 
 void populateExtendArgumentPatterns(mlir::RewritePatternSet &patterns);
 

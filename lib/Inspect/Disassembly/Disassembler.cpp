@@ -93,5 +93,3 @@ unsigned Disassembler::decode(ArrayRef<uint8_t> code, MCInst &inst) const {
     return 0;
   return size <= code.size() ? size : 0;
 }
-
-}

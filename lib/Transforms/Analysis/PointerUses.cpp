@@ -6,7 +6,6 @@
 #include "kabi/Dialect/TypeLayout.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace kabi;
@@ -21,13 +20,6 @@ static ConstantRange anyOffset() { return ConstantRange::getFull(64); }
 unsigned kabi::getAddressSpace(Value pointer) {
   return cast<LLVM::LLVMPointerType>(getElementTypeOrSelf(pointer))
       .getAddressSpace();
-}
-
-FunctionOpInterface kabi::resolveCallee(CallOpInterface call,
-                                        const SymbolTable &symbols) {
-  auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
-  return name ? symbols.lookup<FunctionOpInterface>(name.getLeafReference())
-              : FunctionOpInterface();
 }
 
 std::pair<uint32_t, uint32_t> kabi::clampExtent(const ConstantRange &extent,
@@ -97,146 +89,59 @@ std::pair<Value, int64_t> kabi::stripConstantSteps(Value pointer) {
   return {pointer, offset};
 }
 
-namespace {
-class PointerWalker {
-public:
-  explicit PointerWalker(const SymbolTable &symbols) : symbols(symbols) {}
-
-  PointerUses run(ArrayRef<OpOperand *> uses) {
-    for (OpOperand *use : uses)
-      visit(*use, exactly(0));
-    while (!worklist.empty()) {
-      Value pointer = worklist.pop_back_val();
-      ConstantRange offsets = reached.at(pointer);
-      for (OpOperand &use : pointer.getUses())
-        visit(use, offsets);
-    }
-    return result;
+/// Returns the offsets that `use` reads, unless it may do more than read.
+static std::optional<ConstantRange> getRead(OpOperand &use) {
+  auto between = [](int64_t begin, int64_t end) {
+    return begin == end ? ConstantRange::getEmpty(64)
+                        : ConstantRange(APInt(64, begin, /*isSigned=*/true),
+                                        APInt(64, end, /*isSigned=*/true));
+  };
+  Operation *op = use.getOwner();
+  if (auto load = dyn_cast<LLVM::LoadOp>(op)) {
+    if (llvm::errorToBool(tryGetTypeLayout(load.getType()).takeError()))
+      return anyOffset();
+    return between(0, getTypeLayout(load.getType()).getStoreSize());
   }
-
-private:
-  void follow(Value pointer, const ConstantRange &offsets) {
-    auto [entry, isNew] = reached.try_emplace(pointer, offsets);
-    if (!isNew && entry->second.contains(offsets))
-      return;
-    // Widening at once makes loops converge; a select has only two sources.
-    if (!isNew)
-      entry->second = isa<BlockArgument>(pointer)
-                          ? anyOffset()
-                          : entry->second.unionWith(offsets);
-    worklist.push_back(pointer);
+  if (auto copy = dyn_cast<LLVM::MemcpyOp>(op);
+      copy && &use == &copy.getSrcMutable()) {
+    APInt length;
+    return matchPattern(copy.getLen(), m_ConstantInt(&length))
+               ? between(0, length.getLimitedValue(INT32_MAX))
+               : anyOffset();
   }
-
-  void access(const ConstantRange &offsets, std::optional<uint64_t> size) {
-    if (size == 0u)
-      return;
-    result.extent = result.extent.unionWith(
-        size ? offsets.add(ConstantRange(APInt(64, 0), APInt(64, *size)))
-             : anyOffset(),
-        ConstantRange::Signed);
-  }
-
-  void access(const ConstantRange &offsets, Type type) {
-    llvm::Expected<const TypeLayout &> layout = tryGetTypeLayout(type);
-    if (layout)
-      return access(offsets, layout->getStoreSize());
-    consumeError(layout.takeError());
-    access(offsets, std::nullopt);
-  }
-
-  void giveUp(Operation *op) {
-    result.writer = result.escape = op;
-    result.extent = anyOffset();
-  }
-
-  void visitCall(LLVM::CallOp call, OpOperand &use,
-                 const ConstantRange &offsets) {
-    FunctionOpInterface callee = resolveCallee(call, symbols);
-    unsigned index = use.getOperandNumber();
-    if (!callee || index >= callee.getNumArguments() ||
-        callee.getArgAttr(index, LLVM::LLVMDialect::getByValAttrName()))
-      return giveUp(call);
-    auto has = [&](StringRef name) { return callee.getArgAttr(index, name); };
-    if (!callee.isExternal()) {
-      // The callee may load these bytes speculatively.
-      if (auto bytes = dyn_cast_or_null<IntegerAttr>(
-              has(LLVM::LLVMDialect::getDereferenceableAttrName())))
-        access(offsets, bytes.getValue().getLimitedValue());
-      return follow(callee.getArgument(index), offsets);
-    }
-    result.extent = anyOffset();
-    if (!has(LLVM::LLVMDialect::getNoCaptureAttrName()))
-      return giveUp(call);
-    if (!has(LLVM::LLVMDialect::getReadonlyAttrName()) &&
-        !has(LLVM::LLVMDialect::getReadnoneAttrName()))
-      result.writer = call;
-  }
-
-  void visitBody(BodyOp body, unsigned index, const ConstantRange &offsets) {
+  if (auto body = dyn_cast<BodyOp>(op))
     for (ExtentAttr reads : body.getExtents())
-      if (reads.getOperand() == index)
-        return access(offsets.add(exactly(reads.getBegin())),
-                      int64_t(reads.getEnd()) - reads.getBegin());
-    giveUp(body);
-  }
-
-  void visit(OpOperand &use, const ConstantRange &offsets) {
-    Operation *op = use.getOwner();
-    unsigned index = use.getOperandNumber();
-    llvm::TypeSwitch<Operation *>(op)
-        .Case([&](LLVM::GEPOp gep) {
-          std::optional<int64_t> step = getConstantStep(gep);
-          follow(gep, step ? offsets.add(exactly(*step)) : anyOffset());
-        })
-        .Case([&](LLVM::AddrSpaceCastOp cast) {
-          // Code that knows the pointer's segment would not take another.
-          if (getAddressSpace(cast) != FlatSpace)
-            return giveUp(op);
-          follow(cast, offsets);
-        })
-        .Case([&](LLVM::SelectOp select) { follow(select, offsets); })
-        .Case([&](LLVM::LoadOp load) { access(offsets, load.getType()); })
-        .Case([&](LLVM::StoreOp store) {
-          if (&use != &store.getAddrMutable())
-            return giveUp(op);
-          result.writer = op;
-          access(offsets, store.getValue().getType());
-        })
-        .Case<LLVM::MemcpyOp, LLVM::MemmoveOp, LLVM::MemsetOp>([&](auto copy) {
-          if (index == 0)
-            result.writer = op;
-          APInt length;
-          access(offsets, matchPattern(copy.getLen(), m_ConstantInt(&length))
-                              ? length.tryZExtValue()
-                              : std::nullopt);
-        })
-        .Case<LLVM::LifetimeStartOp, LLVM::LifetimeEndOp, LLVM::DbgDeclareOp,
-              LLVM::DbgValueOp>([](Operation *) {})
-        .Case([&](LLVM::CallOp call) { visitCall(call, use, offsets); })
-        .Case([&](BodyOp body) { visitBody(body, index, offsets); })
-        .Case([&](BranchOpInterface branch) {
-          if (std::optional<BlockArgument> argument =
-                  branch.getSuccessorBlockArgument(index))
-            return follow(*argument, offsets);
-          giveUp(op);
-        })
-        .Default([&](Operation *) { giveUp(op); });
-  }
-
-  const SymbolTable &symbols;
-  DenseMap<Value, ConstantRange> reached;
-  SmallVector<Value> worklist;
-  PointerUses result;
-};
-} // namespace
-
-PointerUses kabi::analyzePointerUses(ArrayRef<OpOperand *> uses,
-                                     const SymbolTable &symbols) {
-  return PointerWalker(symbols).run(uses);
+      if (reads.getOperand() == use.getOperandNumber())
+        return between(reads.getBegin(), reads.getEnd());
+  return std::nullopt;
 }
 
-PointerUses kabi::analyzePointerUses(Value pointer,
-                                     const SymbolTable &symbols) {
+PointerUses kabi::analyzePointerUses(ArrayRef<OpOperand *> uses) {
+  PointerUses result;
+  auto worklist = llvm::map_to_vector(
+      uses, [](OpOperand *use) { return std::pair(use, exactly(0)); });
+  while (!worklist.empty()) {
+    auto [use, offsets] = worklist.pop_back_val();
+    Operation *op = use->getOwner();
+    // Code that knows the pointer's segment would not take another.
+    if (isa<LLVM::GEPOp>(op) ||
+        (isa<LLVM::AddrSpaceCastOp>(op) &&
+         getAddressSpace(op->getResult(0)) == FlatSpace)) {
+      std::optional<int64_t> step = getConstantStep(op);
+      for (OpOperand &next : op->getUses())
+        worklist.emplace_back(&next,
+                              step ? offsets.add(exactly(*step)) : anyOffset());
+    } else if (std::optional<ConstantRange> read = getRead(*use)) {
+      result.extent =
+          result.extent.unionWith(offsets.add(*read), ConstantRange::Signed);
+    } else {
+      return {op, anyOffset()};
+    }
+  }
+  return result;
+}
+
+PointerUses kabi::analyzePointerUses(Value pointer) {
   return analyzePointerUses(
-      llvm::to_vector(llvm::make_pointer_range(pointer.getUses())), symbols);
+      llvm::to_vector(llvm::make_pointer_range(pointer.getUses())));
 }

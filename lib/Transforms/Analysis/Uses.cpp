@@ -70,7 +70,7 @@ unsigned kabi::getPreloadBudget(const Chip &chip, Uses uses) {
 Uses UseAnalysis::getOperationUses(Operation *op, bool isInKernel) const {
   auto exposes = [&](Value pointer) {
     return getAddressSpace(pointer) == FlatSpace &&
-                   analyzePointerUses(pointer, symbols).escape
+                   analyzePointerUses(pointer).escape
                ? Uses::LocalAddress
                : Uses::None;
   };
@@ -81,8 +81,7 @@ Uses UseAnalysis::getOperationUses(Operation *op, bool isInKernel) const {
         Implicit field = read.getField();
         if (field != Implicit::BlockPtr && field != Implicit::DispatchPtr)
           return toUses(field);
-        return getUsesOfBytes(field, analyzePointerUses(read, symbols).extent,
-                              format);
+        return getUsesOfBytes(field, analyzePointerUses(read).extent, format);
       })
       .Case([](LLVM::CallIntrinsicOp call) {
         return getIntrinsicUses(call.getIntrin());
@@ -125,10 +124,14 @@ Uses UseAnalysis::scan(Operation *function,
   Uses uses = Uses::None;
   bool isKernel = isa<KernelOp>(function);
   function->walk([&](Operation *op) {
-    if (auto call = dyn_cast<CallOpInterface>(op))
-      callees.push_back(resolveCallee(call, symbols));
-    else
+    auto call = dyn_cast<CallOpInterface>(op);
+    if (!call)
       uses |= getOperationUses(op, isKernel);
+    else if (auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee()))
+      callees.push_back(
+          symbols.lookup<FunctionOpInterface>(name.getLeafReference()));
+    else
+      callees.push_back(nullptr);
   });
   return uses;
 }

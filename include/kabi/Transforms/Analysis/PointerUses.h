@@ -8,22 +8,19 @@
 
 namespace kabi {
 
-/// What code may do with a pointer, and with the pointers made from it.
+/// What is done with a pointer, and with the pointers made from it.
 struct PointerUses {
-  /// An operation that may write through it.
-  mlir::Operation *writer = nullptr;
-  /// An operation that may keep it, or that depends on its address.
+  /// An operation that may do more with it than read.
   mlir::Operation *escape = nullptr;
   /// The offsets from the pointer that may be accessed.
   llvm::ConstantRange extent = llvm::ConstantRange::getEmpty(64);
 };
 
-/// Follows the given uses of one pointer through address arithmetic, branches
-/// and calls. A run-time index is bounded only by what a `kabi.body` says.
-PointerUses analyzePointerUses(llvm::ArrayRef<mlir::OpOperand *> uses,
-                               const mlir::SymbolTable &symbols);
-PointerUses analyzePointerUses(mlir::Value pointer,
-                               const mlir::SymbolTable &symbols);
+/// Follows the given uses of one pointer through a slice. What lies beyond
+/// that, such as the range of a run-time index, is known only if a `kabi.body`
+/// says.
+PointerUses analyzePointerUses(llvm::ArrayRef<mlir::OpOperand *> uses);
+PointerUses analyzePointerUses(mlir::Value pointer);
 
 /// Returns the part of the bytes from `begin` to `end` that a pointer to byte
 /// `position` needs, if `extent` is accessed through it. The pointer itself
@@ -42,10 +39,6 @@ std::pair<mlir::Value, int64_t> stripConstantSteps(mlir::Value pointer);
 
 /// Returns the address space of a pointer or of a vector of pointers.
 unsigned getAddressSpace(mlir::Value pointer);
-
-/// Returns the function that `call` names, or null.
-mlir::FunctionOpInterface resolveCallee(mlir::CallOpInterface call,
-                                        const mlir::SymbolTable &symbols);
 
 } // namespace kabi
 
