@@ -55,6 +55,8 @@ ON_ANY_CHIP = [
     "%r = llvm.va_arg %p : (!llvm.ptr<1>) -> i32",
     "%r = llvm.intr.matrix.transpose %v {rows = 2 : i32, columns = 2 : i32}"
     " : vector<4xf32> into vector<4xf32>",
+    "%r = rocdl.ds_swizzle %n, %n : (i32, i32) -> i32",
+    'llvm.call_intrinsic "llvm.amdgcn.s.sleep"(%n) : (i32) -> ()',
     "%r = rocdl.sin %double f64 -> f64",
     "%t = gpu.thread_id x\n"
     "scf.for %j = %i to %t step %i { %r = gpu.all_reduce add %x {} : (f32) -> f32 }",

@@ -113,8 +113,10 @@ static LogicalResult finishFunction(FunctionOpInterface function) {
   function.walk(
       [&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
   reconcileUnrealizedCasts(casts, &remaining);
+  // Only now is all folded that can be.
+  auto check = [](Operation *op) -> WalkResult { return checkImmediates(op); };
   if (remaining.empty())
-    return success();
+    return failure(function.walk(check).wasInterrupted());
   return remaining.front().emitError("cannot convert between ")
          << remaining.front().getOperandTypes() << " and "
          << remaining.front().getResultTypes();

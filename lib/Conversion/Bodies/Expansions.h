@@ -21,6 +21,9 @@ mlir::LogicalResult checkLowerable(mlir::Operation *op, TargetAttr target);
 /// Likewise, if `op` stands for an instruction that the chip does not have.
 mlir::LogicalResult checkChipHas(mlir::Operation *op, TargetAttr target);
 
+/// Likewise, if `op` gives an intrinsic a run-time value for a constant.
+mlir::LogicalResult checkImmediates(mlir::Operation *op);
+
 /// Expands each `gpu.all_reduce`, and adds the LDS that it needs to `module`.
 mlir::LogicalResult expandGroupReductions(mlir::gpu::GPUModuleOp module,
                                           TargetAttr target);

@@ -11,6 +11,9 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/IR/DerivedTypes.h"
+#include "llvm/IR/Intrinsics.h"
+#include "llvm/IR/LLVMContext.h"
 
 using namespace mlir;
 using namespace kabi;
@@ -152,4 +155,54 @@ LogicalResult kabi::checkLowerable(Operation *op, TargetAttr target) {
       })
       .Case(checkTypeCast)
       .Default([&](auto) { return checkChipHas(op, target); });
+}
+
+/// The translation to LLVM IR folds what is computed from constants alone.
+static bool isRunTimeValue(Value value) {
+  llvm::SetVector<Value> sources;
+  sources.insert(value);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    Operation *op = sources[next].getDefiningOp();
+    if (!op ||
+        (!op->getNumOperands() && !op->hasTrait<OpTrait::ConstantLike>()))
+      return true;
+    sources.insert_range(op->getOperands());
+  }
+  return false;
+}
+
+/// The name of the function whose parameters are the operands of `op`, if any.
+static std::string getCalleeName(Operation *op) {
+  if (auto call = dyn_cast<LLVM::CallIntrinsicOp>(op))
+    return call.getIntrin().str();
+  if (auto call = dyn_cast<LLVM::CallOp>(op))
+    return call.getCallee().value_or("").str();
+  // Some operations hold their constants as attributes instead.
+  if (op->getName().getDialectNamespace() != "rocdl" ||
+      llvm::any_of(op->getAttrs(), [](NamedAttribute attr) {
+        return isa<IntegerAttr>(attr.getValue());
+      }))
+    return {};
+  std::string name = ("llvm.amdgcn." + op->getName().stripDialect()).str();
+  llvm::replace(name, '_', '.');
+  return name;
+}
+
+LogicalResult kabi::checkImmediates(Operation *op) {
+  std::string name = getCalleeName(op);
+  llvm::Intrinsic::ID id = StringRef(name).starts_with("llvm.")
+                               ? llvm::Intrinsic::lookupIntrinsicID(name)
+                               : llvm::Intrinsic::not_intrinsic;
+  if (id == llvm::Intrinsic::not_intrinsic)
+    return success();
+  // The types matter only to ranges, so any long enough list will do.
+  static thread_local llvm::LLVMContext context;
+  SmallVector<llvm::Type *> types(64, llvm::Type::getInt64Ty(context));
+  llvm::AttributeList attrs = llvm::Intrinsic::getAttributes(
+      context, id, llvm::FunctionType::get(types[0], types, false));
+  for (auto [i, operand] : llvm::enumerate(op->getOperands()))
+    if (attrs.hasParamAttr(i, llvm::Attribute::ImmArg) &&
+        isRunTimeValue(operand))
+      return op->emitOpError("needs a constant as operand #") << i;
+  return success();
 }
