@@ -110,15 +110,10 @@ static StringRef getFeaturesFor(amdgpu::RawBufferAtomicFmaxOp op) {
                                          : "atomic-fmin-fmax-global-f32";
 }
 
-namespace {
 /// Compares and swaps where the chip lacks the atomic instruction.
 template <typename OpT, typename ArithmeticOp>
-struct EmulateBufferAtomic : OpRewritePattern<OpT> {
-  EmulateBufferAtomic(MLIRContext *context, TargetAttr target)
-      : OpRewritePattern<OpT>(context), target(target) {}
-
-  LogicalResult matchAndRewrite(OpT op,
-                                PatternRewriter &rewriter) const override {
+static void emulateAtomic(RewritePatternSet &patterns, TargetAttr target) {
+  auto rewrite = [=](OpT op, PatternRewriter &rewriter) {
     if (hasAnyFeature(target, getFeaturesFor(op)))
       return rewriter.notifyMatchFailure(op, "the chip can do this");
     Emitter emit(op, rewriter);
@@ -131,7 +126,6 @@ struct EmulateBufferAtomic : OpRewritePattern<OpT> {
     Type bits = emit.getIntegerType(getTypeLayout(type).bits);
     emit.repeat(
         {access(amdgpu::RawBufferLoadOp()), emit.integer(emit.getI1Type(), 1)},
-        [](ValueRange state) { return state[1]; },
         [&](ValueRange state) -> Emitter::Values {
           Value old = state[0];
           Value found =
@@ -143,16 +137,14 @@ struct EmulateBufferAtomic : OpRewritePattern<OpT> {
         });
     rewriter.eraseOp(op);
     return success();
-  }
-
-  TargetAttr target;
-};
-} // namespace
+  };
+  patterns.add<FunctionPattern<OpT>>(patterns.getContext(), /*benefit=*/1,
+                                     rewrite);
+}
 
 void kabi::populateBufferAtomicPatterns(RewritePatternSet &patterns,
                                         TargetAttr target) {
-  patterns.add<
-      EmulateBufferAtomic<amdgpu::RawBufferAtomicFaddOp, arith::AddFOp>,
-      EmulateBufferAtomic<amdgpu::RawBufferAtomicFmaxOp, arith::MaxNumFOp>>(
-      patterns.getContext(), target);
+  emulateAtomic<amdgpu::RawBufferAtomicFaddOp, arith::AddFOp>(patterns, target);
+  emulateAtomic<amdgpu::RawBufferAtomicFmaxOp, arith::MaxNumFOp>(patterns,
+                                                                 target);
 }

@@ -52,26 +52,6 @@ struct ComplexEmitter : Emitter {
     return join(make<arith::NegFOp>(im), re);
   }
 };
-
-/// Replaces an operation by the value that `expand` makes of it.
-template <typename OpT>
-void addExpansion(RewritePatternSet &patterns,
-                  Value (*expand)(ComplexEmitter &, OpT)) {
-  struct Expansion : OpRewritePattern<OpT> {
-    Expansion(MLIRContext *context, Value (*expand)(ComplexEmitter &, OpT))
-        : OpRewritePattern<OpT>(context), expand(expand) {}
-
-    LogicalResult matchAndRewrite(OpT op,
-                                  PatternRewriter &rewriter) const override {
-      ComplexEmitter emit(op, rewriter);
-      rewriter.replaceOp(op, expand(emit, op));
-      return success();
-    }
-
-    Value (*expand)(ComplexEmitter &, OpT);
-  };
-  patterns.add<Expansion>(patterns.getContext(), expand);
-}
 } // namespace
 
 static Value expandNeg(ComplexEmitter &emit, complex::NegOp op) {
@@ -212,19 +192,9 @@ static Value expandBitcast(ComplexEmitter &emit, complex::BitcastOp op) {
 }
 
 void kabi::populateComplexPatterns(RewritePatternSet &patterns) {
-  addExpansion(patterns, expandAngle);
-  addExpansion(patterns, expandAtan2);
-  addExpansion(patterns, expandBitcast);
-  addExpansion(patterns, expandConj);
-  addExpansion(patterns, expandEqual);
-  addExpansion(patterns, expandExpm1);
-  addExpansion(patterns, expandLog1p);
-  addExpansion(patterns, expandNeg);
-  addExpansion(patterns, expandNotEqual);
-  addExpansion(patterns, expandPow);
-  addExpansion(patterns, expandPowi);
-  addExpansion(patterns, expandRsqrt);
-  addExpansion(patterns, expandSign);
+  addExpansions(patterns, expandAngle, expandAtan2, expandBitcast, expandConj,
+                expandEqual, expandExpm1, expandLog1p, expandNeg,
+                expandNotEqual, expandPow, expandPowi, expandRsqrt, expandSign);
 }
 
 namespace {

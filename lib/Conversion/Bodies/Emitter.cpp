@@ -80,14 +80,13 @@ Value Emitter::computeIf(Value condition, Value otherwise,
 }
 
 Emitter::Values Emitter::repeat(ValueRange state,
-                                function_ref<Value(ValueRange)> proceeds,
                                 function_ref<Values(ValueRange)> step) {
   auto loop =
       scf::WhileOp::create(*this, state.getTypes(), state, nullptr, nullptr);
   InsertionGuard guard(*this);
   setInsertionPointToEnd(loop.getBeforeBody());
-  scf::ConditionOp::create(*this, proceeds(loop.getBeforeArguments()),
-                           loop.getBeforeArguments());
+  Value proceeds = compare(Predicate::ne, loop.getBeforeArguments().back(), 0);
+  scf::ConditionOp::create(*this, proceeds, loop.getBeforeArguments());
   setInsertionPointToEnd(loop.getAfterBody());
   scf::YieldOp::create(*this, step(loop.getAfterArguments()));
   return loop.getResults();
@@ -98,15 +97,13 @@ Value Emitter::power(Value base, Value exponent, Value one,
   // An `i1` cannot be shifted.
   if (exponent.getType().isInteger(1))
     return select(exponent, base, one);
-  return repeat(
-      {one, base, exponent},
-      [&](ValueRange state) { return compare(Predicate::ne, state[2], 0); },
-      [&](ValueRange state) -> Values {
-        Value product = state[0], square = state[1], bits = state[2];
-        return {select(castInteger(bits, getI1Type()),
-                       multiply(product, square), product),
-                multiply(square, square), apply<arith::ShRUIOp>(bits, 1)};
-      })[0];
+  auto takeBit = [&](ValueRange state) -> Values {
+    Value product = state[0], square = state[1], bits = state[2];
+    return {select(castInteger(bits, getI1Type()), multiply(product, square),
+                   product),
+            multiply(square, square), apply<arith::ShRUIOp>(bits, 1)};
+  };
+  return repeat({one, base, exponent}, takeBit)[0];
 }
 
 void kabi::forEachPosition(ArrayRef<int64_t> shape,
@@ -116,11 +113,8 @@ void kabi::forEachPosition(ArrayRef<int64_t> shape,
     visit(delinearize(i, strides));
 }
 
-LogicalResult kabi::scalarize(Operation *op, PatternRewriter &rewriter) {
-  auto type = dyn_cast<VectorType>(op->getResult(0).getType());
-  if (!type)
-    return failure();
-  Emitter emit(op, rewriter);
+Emitter::Values kabi::scalarize(Emitter &emit, Operation *op) {
+  auto type = cast<VectorType>(op->getResult(0).getType());
   Emitter::Values results;
   SmallVector<Type> scalarTypes;
   for (Type resultType : op->getResultTypes()) {
@@ -138,6 +132,5 @@ LogicalResult kabi::scalarize(Operation *op, PatternRewriter &rewriter) {
          llvm::zip_equal(results, scalar->getResults()))
       result = emit.make<vector::InsertOp>(element, result, position);
   });
-  rewriter.replaceOp(op, results);
-  return success();
+  return results;
 }

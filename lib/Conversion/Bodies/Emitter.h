@@ -57,9 +57,8 @@ public:
   /// running it.
   mlir::Value computeIf(mlir::Value condition, mlir::Value otherwise,
                         llvm::function_ref<mlir::Value()> compute);
-  /// Applies `step` to `state` for as long as `proceeds`.
+  /// Applies `step` to `state` until its last value, an integer, is zero.
   Values repeat(mlir::ValueRange state,
-                llvm::function_ref<mlir::Value(mlir::ValueRange)> proceeds,
                 llvm::function_ref<Values(mlir::ValueRange)> step);
   /// Raises `base` to the unsigned, scalar `exponent` by repeated squaring.
   mlir::Value
@@ -74,9 +73,54 @@ mlir::Type withElement(mlir::Type type, mlir::Type element);
 void forEachPosition(llvm::ArrayRef<int64_t> shape,
                      llvm::function_ref<void(llvm::ArrayRef<int64_t>)> visit);
 
-/// Repeats the elementwise `op` for each element. Fails if it is on scalars.
-mlir::LogicalResult scalarize(mlir::Operation *op,
-                              mlir::PatternRewriter &rewriter);
+/// Repeats the elementwise `op` for each element of its vectors.
+Emitter::Values scalarize(Emitter &emit, mlir::Operation *op);
+
+/// Unlike upstream's function patterns, this one may capture, and may match an
+/// interface.
+template <typename OpT,
+          typename Base =
+              std::conditional_t<mlir::detail::IsInterface<OpT>::value,
+                                 mlir::OpInterfaceRewritePattern<OpT>,
+                                 mlir::OpRewritePattern<OpT>>>
+struct FunctionPattern : Base {
+  using Function =
+      std::function<mlir::LogicalResult(OpT, mlir::PatternRewriter &)>;
+
+  FunctionPattern(mlir::MLIRContext *context, mlir::PatternBenefit benefit,
+                  Function function)
+      : Base(context, benefit), function(std::move(function)) {}
+
+  mlir::LogicalResult
+  matchAndRewrite(OpT op, mlir::PatternRewriter &rewriter) const override {
+    return function(op, rewriter);
+  }
+
+  Function function;
+};
+
+/// Adds a pattern that replaces each `OpT` by the value or values that `expand`
+/// builds before it, given `extras`. Where `expand` does not apply, it builds
+/// nothing and returns `{}`.
+template <typename Result, typename EmitterT, typename OpT, typename... Extras>
+void addExpansion(mlir::RewritePatternSet &patterns,
+                  Result (*expand)(EmitterT &, OpT, Extras...),
+                  mlir::PatternBenefit benefit = 1, Extras... extras) {
+  auto rewrite = [=](OpT op, mlir::PatternRewriter &rewriter) {
+    EmitterT emit(op, rewriter);
+    Emitter::Values results{expand(emit, op, extras...)};
+    if (results.empty() || !results.front())
+      return mlir::failure();
+    rewriter.replaceOp(op, results);
+    return mlir::success();
+  };
+  patterns.add<FunctionPattern<OpT>>(patterns.getContext(), benefit, rewrite);
+}
+
+template <typename... Functions>
+void addExpansions(mlir::RewritePatternSet &patterns, Functions... functions) {
+  (addExpansion(patterns, functions), ...);
+}
 
 } // namespace kabi
 

@@ -9,30 +9,23 @@
 using namespace mlir;
 using namespace kabi;
 
-static LogicalResult expandNumSubgroups(gpu::NumSubgroupsOp op,
-                                        PatternRewriter &rewriter) {
-  Emitter emit(op, rewriter);
+static Value expandNumSubgroups(Emitter &emit, gpu::NumSubgroupsOp op) {
   Value lanes = emit.make<gpu::BlockDimOp>(gpu::Dimension::x);
   for (gpu::Dimension dimension : {gpu::Dimension::y, gpu::Dimension::z})
     lanes =
         emit.make<arith::MulIOp>(lanes, emit.make<gpu::BlockDimOp>(dimension));
-  rewriter.replaceOpWithNewOp<arith::CeilDivUIOp>(
-      op, lanes, emit.make<gpu::SubgroupSizeOp>(/*upper_bound=*/nullptr));
-  return success();
+  return emit.make<arith::CeilDivUIOp>(
+      lanes, emit.make<gpu::SubgroupSizeOp>(/*upper_bound=*/nullptr));
 }
 
 /// Upstream multiplies by the size of this group, which may be a partial one.
-static LogicalResult expandGlobalId(gpu::GlobalIdOp op,
-                                    PatternRewriter &rewriter) {
-  Emitter emit(op, rewriter);
+static Value expandGlobalId(Emitter &emit, gpu::GlobalIdOp op) {
   gpu::Dimension dimension = op.getDimension();
   Value size = emit.make<ImplicitOp>(
       inDimension(Implicit::GroupSizeX, unsigned(dimension)));
   Value first = emit.make<arith::MulIOp>(emit.make<gpu::BlockIdOp>(dimension),
                                          emit.castInteger(size, op.getType()));
-  rewriter.replaceOpWithNewOp<arith::AddIOp>(
-      op, first, emit.make<gpu::ThreadIdOp>(dimension));
-  return success();
+  return emit.make<arith::AddIOp>(first, emit.make<gpu::ThreadIdOp>(dimension));
 }
 
 static Value readClusterRegister(Emitter &emit, StringRef name,
@@ -45,36 +38,23 @@ static Value readClusterRegister(Emitter &emit, StringRef name,
   return emit.castInteger(value, emit.getIndexType());
 }
 
-static LogicalResult expandClusterId(gpu::ClusterIdOp op,
-                                     PatternRewriter &rewriter) {
-  Emitter emit(op, rewriter);
-  rewriter.replaceOp(op, readClusterRegister(emit, "id", op.getDimension()));
-  return success();
+static Value expandClusterId(Emitter &emit, gpu::ClusterIdOp op) {
+  return readClusterRegister(emit, "id", op.getDimension());
 }
 
-static LogicalResult expandClusterBlockId(gpu::ClusterBlockIdOp op,
-                                          PatternRewriter &rewriter) {
-  Emitter emit(op, rewriter);
-  rewriter.replaceOp(
-      op, readClusterRegister(emit, "workgroup.id", op.getDimension()));
-  return success();
+static Value expandClusterBlockId(Emitter &emit, gpu::ClusterBlockIdOp op) {
+  return readClusterRegister(emit, "workgroup.id", op.getDimension());
 }
 
-static LogicalResult expandClusterSize(gpu::ClusterDimBlocksOp op,
-                                       PatternRewriter &rewriter) {
-  Emitter emit(op, rewriter);
+static Value expandClusterSize(Emitter &emit, gpu::ClusterDimBlocksOp op) {
   Value last = readClusterRegister(emit, "workgroup.max.id", op.getDimension());
-  rewriter.replaceOp(op, emit.apply<arith::AddIOp>(last, 1));
-  return success();
+  return emit.apply<arith::AddIOp>(last, 1);
 }
 
-static LogicalResult expandClusterCount(gpu::ClusterDimOp op,
-                                        PatternRewriter &rewriter) {
-  Emitter emit(op, rewriter);
+static Value expandClusterCount(Emitter &emit, gpu::ClusterDimOp op) {
   Value groups = emit.make<gpu::GridDimOp>(op.getDimension());
-  rewriter.replaceOpWithNewOp<arith::DivUIOp>(
-      op, groups, emit.make<gpu::ClusterDimBlocksOp>(op.getDimension()));
-  return success();
+  return emit.make<arith::DivUIOp>(
+      groups, emit.make<gpu::ClusterDimBlocksOp>(op.getDimension()));
 }
 
 void kabi::declareClusterSize(KernelOp kernel) {
@@ -94,7 +74,6 @@ void kabi::declareClusterSize(KernelOp kernel) {
 }
 
 void kabi::populateGridPatterns(RewritePatternSet &patterns) {
-  patterns.add(expandNumSubgroups).add(expandGlobalId);
-  patterns.add(expandClusterId).add(expandClusterBlockId);
-  patterns.add(expandClusterSize).add(expandClusterCount);
+  addExpansions(patterns, expandNumSubgroups, expandGlobalId, expandClusterId,
+                expandClusterBlockId, expandClusterSize, expandClusterCount);
 }

@@ -151,16 +151,11 @@ void GroupReducer::expand(gpu::AllReduceOp op, bool isForWholeGroup) {
             emit.make<arith::AndIOp>(pending,
                                      emit.apply<arith::SubIOp>(pending, 1))};
   };
-  Value result = emit.repeat(
-      takeNext(waves),
-      [&](ValueRange state) {
-        return emit.compare(Predicate::ne, state[1], 0);
-      },
-      [&](ValueRange state) {
-        Emitter::Values next = takeNext(state[1]);
-        next[0] = combine(emit, op, state[0], next[0]);
-        return next;
-      })[0];
+  Value result = emit.repeat(takeNext(waves), [&](ValueRange state) {
+    Emitter::Values next = takeNext(state[1]);
+    next[0] = combine(emit, op, state[0], next[0]);
+    return next;
+  })[0];
   // No wave may begin another reduction while one still reads these totals.
   if (isForWholeGroup)
     gpu::BarrierOp::create(emit);

@@ -8,7 +8,6 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Dominance.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace kabi;
@@ -38,30 +37,21 @@ private:
 
 /// Requires the values by which `op` chooses a region or a successor.
 bool Prover::requireControl(Operation *op) {
-  return llvm::TypeSwitch<Operation *, bool>(op)
-      .Case<scf::IfOp, scf::IndexSwitchOp, cf::CondBranchOp, cf::SwitchOp,
-            LLVM::CondBrOp, LLVM::SwitchOp>([&](Operation *branch) {
-        require(branch->getOperand(0));
-        return true;
-      })
-      .Case([&](scf::ForOp loop) {
-        require(loop->getOperands().take_front(loop.getNumControlOperands()));
-        return true;
-      })
-      .Case([&](affine::AffineForOp loop) {
-        require(loop.getControlOperands());
-        return true;
-      })
-      .Case([&](scf::WhileOp loop) {
-        require(loop.getConditionOp().getCondition());
-        return true;
-      })
-      .Case<affine::AffineIfOp, scf::ExecuteRegionOp, memref::AllocaScopeOp>(
-          [&](Operation *scope) {
-            require(scope->getOperands());
-            return true;
-          })
-      .Default([](Operation *other) { return other->getNumSuccessors() == 1; });
+  if (isa<scf::IfOp, scf::IndexSwitchOp, cf::CondBranchOp, cf::SwitchOp,
+          LLVM::CondBrOp, LLVM::SwitchOp>(op))
+    require(op->getOperand(0));
+  else if (auto loop = dyn_cast<scf::ForOp>(op))
+    require(op->getOperands().take_front(loop.getNumControlOperands()));
+  else if (auto loop = dyn_cast<affine::AffineForOp>(op))
+    require(loop.getControlOperands());
+  else if (auto loop = dyn_cast<scf::WhileOp>(op))
+    require(loop.getConditionOp().getCondition());
+  else if (isa<affine::AffineIfOp, scf::ExecuteRegionOp, memref::AllocaScopeOp>(
+               op))
+    require(op->getOperands());
+  else
+    return op->getNumSuccessors() == 1;
+  return true;
 }
 
 bool Prover::requireCallers(FunctionOpInterface function,

@@ -10,11 +10,9 @@ using namespace kabi;
 using Predicate = Emitter::Predicate;
 
 /// A negative power is truncated, as a quotient is.
-static LogicalResult expandIntegerPower(math::IPowIOp op,
-                                        PatternRewriter &rewriter) {
-  if (succeeded(scalarize(op, rewriter)))
-    return success();
-  Emitter emit(op, rewriter);
+static Value expandIntegerPower(Emitter &emit, math::IPowIOp op) {
+  if (isa<VectorType>(op.getType()))
+    return scalarize(emit, op).front();
   Type type = op.getType();
   Value base = op.getLhs(), exponent = op.getRhs();
   Value isNegative = emit.compare(Predicate::slt, exponent, 0);
@@ -27,34 +25,28 @@ static LogicalResult expandIntegerPower(math::IPowIOp op,
       isNegative,
       emit.make<arith::AndIOp>(emit.compare(Predicate::ne, base, 1),
                                emit.compare(Predicate::ne, base, -1)));
-  rewriter.replaceOp(op, emit.select(vanishes, emit.integer(type, 0), power));
-  return success();
+  return emit.select(vanishes, emit.integer(type, 0), power);
 }
 
 /// Upstream's intrinsic takes neither an `index` nor a vector of rows.
-static LogicalResult expandAddWithCarry(arith::AddUIExtendedOp op,
-                                        PatternRewriter &rewriter) {
-  Emitter emit(op, rewriter);
+static Emitter::Values expandAddWithCarry(Emitter &emit,
+                                          arith::AddUIExtendedOp op) {
   Value sum = emit.make<arith::AddIOp>(op.getLhs(), op.getRhs());
-  rewriter.replaceOp(op, {sum, emit.compare(Predicate::ult, sum, op.getLhs())});
-  return success();
+  return {sum, emit.compare(Predicate::ult, sum, op.getLhs())};
 }
 
 /// The index dialect's own expansion divides a negated operand, which overflows
 /// for some that have a quotient.
 template <typename IndexOp, typename ArithOp>
-static LogicalResult divideAsArith(IndexOp op, PatternRewriter &rewriter) {
-  rewriter.replaceOpWithNewOp<ArithOp>(op, op.getLhs(), op.getRhs());
-  return success();
+static Value divideAsArith(Emitter &emit, IndexOp op) {
+  return emit.make<ArithOp>(op.getLhs(), op.getRhs());
 }
 
 /// Upstream subtracts 1 by adding a constant that is -1 only up to 64 bits.
-static LogicalResult expandWideFloorDivision(arith::FloorDivSIOp op,
-                                             PatternRewriter &rewriter) {
+static Value expandWideFloorDivision(Emitter &emit, arith::FloorDivSIOp op) {
   auto type = dyn_cast<IntegerType>(getElementTypeOrSelf(op.getType()));
   if (!type || type.getWidth() <= 64)
-    return failure();
-  Emitter emit(op, rewriter);
+    return {};
   Value a = op.getLhs(), b = op.getRhs();
   Value quotient = emit.make<arith::DivSIOp>(a, b);
   Value isInexact =
@@ -62,26 +54,24 @@ static LogicalResult expandWideFloorDivision(arith::FloorDivSIOp op,
   Value isAbove = emit.make<arith::AndIOp>(
       isInexact,
       emit.compare(Predicate::slt, emit.make<arith::XOrIOp>(a, b), 0));
-  rewriter.replaceOpWithNewOp<arith::SubIOp>(op, quotient,
-                                             emit.castInteger(isAbove, type));
-  return success();
+  return emit.make<arith::SubIOp>(quotient, emit.castInteger(isAbove, type));
 }
 
 /// Upstream lowers these only for vectors of one row.
 template <typename OpT>
-static LogicalResult scalarizeRows(OpT op, PatternRewriter &rewriter) {
+static Emitter::Values scalarizeRows(Emitter &emit, OpT op) {
   auto type = dyn_cast<VectorType>(op->getResult(0).getType());
-  return type && type.getRank() != 1 ? scalarize(op, rewriter) : failure();
+  return type && type.getRank() != 1 ? scalarize(emit, op) : Emitter::Values();
 }
 
 void kabi::populateIntegerPatterns(RewritePatternSet &patterns) {
-  patterns.add(expandIntegerPower).add(expandAddWithCarry);
-  patterns.add(expandWideFloorDivision, /*benefit=*/2);
-  patterns.add(divideAsArith<index::CeilDivSOp, arith::CeilDivSIOp>);
-  patterns.add(divideAsArith<index::FloorDivSOp, arith::FloorDivSIOp>);
-  patterns.add(scalarizeRows<arith::MulSIExtendedOp>);
-  patterns.add(scalarizeRows<arith::MulUIExtendedOp>);
-  patterns.add(scalarizeRows<math::AbsIOp>);
-  patterns.add(scalarizeRows<math::CountLeadingZerosOp>);
-  patterns.add(scalarizeRows<math::CountTrailingZerosOp>);
+  addExpansion(patterns, expandWideFloorDivision, /*benefit=*/2);
+  addExpansions(patterns, expandIntegerPower, expandAddWithCarry,
+                divideAsArith<index::CeilDivSOp, arith::CeilDivSIOp>,
+                divideAsArith<index::FloorDivSOp, arith::FloorDivSIOp>,
+                scalarizeRows<arith::MulSIExtendedOp>,
+                scalarizeRows<arith::MulUIExtendedOp>,
+                scalarizeRows<math::AbsIOp>,
+                scalarizeRows<math::CountLeadingZerosOp>,
+                scalarizeRows<math::CountTrailingZerosOp>);
 }

@@ -12,19 +12,15 @@ using namespace kabi;
 using arith::CmpFPredicate;
 
 /// The device library takes an exponent of 32 bits.
-static LogicalResult expandFloatPower(math::FPowIOp op,
-                                      PatternRewriter &rewriter) {
-  Emitter emit(op, rewriter);
+static Value expandFloatPower(Emitter &emit, math::FPowIOp op) {
   Value exponent = op.getRhs();
   Type integer = getElementTypeOrSelf(exponent), i32 = emit.getI32Type();
   if (integer == i32)
-    return failure();
-  if (!integer.isIndex() && integer.getIntOrFloatBitWidth() < 32) {
-    rewriter.replaceOpWithNewOp<math::FPowIOp>(
-        op, op.getLhs(), emit.castInteger(exponent, i32, /*isSigned=*/true),
+    return {};
+  if (!integer.isIndex() && integer.getIntOrFloatBitWidth() < 32)
+    return emit.make<math::FPowIOp>(
+        op.getLhs(), emit.castInteger(exponent, i32, /*isSigned=*/true),
         op.getFastmath());
-    return success();
-  }
   if (integer.isIndex())
     exponent = emit.castInteger(exponent, emit.getI64Type(), /*isSigned=*/true);
 
@@ -35,29 +31,21 @@ static LogicalResult expandFloatPower(math::FPowIOp op,
       base.getType(), emit.make<arith::SubIOp>(exponent, low));
   Value most = emit.make<math::PowFOp>(base, high);
   Value rest = emit.make<math::FPowIOp>(base, emit.castInteger(low, i32));
-  rewriter.replaceOp(op, emit.castFloat(emit.make<arith::MulFOp>(most, rest),
-                                        getElementTypeOrSelf(op.getType())));
-  return success();
+  return emit.castFloat(emit.make<arith::MulFOp>(most, rest),
+                        getElementTypeOrSelf(op.getType()));
 }
 
 /// Upstream takes the median, which drops a NaN and exists for two types only.
-static LogicalResult expandClamp(math::ClampFOp op, PatternRewriter &rewriter) {
-  Emitter emit(op, rewriter);
-  rewriter.replaceOpWithNewOp<arith::MaximumFOp>(
-      op,
+static Value expandClamp(Emitter &emit, math::ClampFOp op) {
+  return emit.make<arith::MaximumFOp>(
       emit.make<arith::MinimumFOp>(op.getValue(), op.getMax(),
                                    op.getFastmath()),
       op.getMin(), op.getFastmath());
-  return success();
 }
 
-static LogicalResult expandSincos(math::SincosOp op,
-                                  PatternRewriter &rewriter) {
-  Emitter emit(op, rewriter);
-  rewriter.replaceOp(
-      op, {emit.make<math::SinOp>(op.getOperand(), op.getFastmath()),
-           emit.make<math::CosOp>(op.getOperand(), op.getFastmath())});
-  return success();
+static Emitter::Values expandSincos(Emitter &emit, math::SincosOp op) {
+  return {emit.make<math::SinOp>(op.getOperand(), op.getFastmath()),
+          emit.make<math::CosOp>(op.getOperand(), op.getFastmath())};
 }
 
 /// Compares the magnitude of `value` with a limit of its type.
@@ -71,36 +59,26 @@ static Value compareSize(Emitter &emit, CmpFPredicate predicate, Value value,
       predicate, size, emit.real(value.getType(), limit.convertToDouble()));
 }
 
-static LogicalResult expandIsFinite(math::IsFiniteOp op,
-                                    PatternRewriter &rewriter) {
-  Emitter emit(op, rewriter);
-  rewriter.replaceOp(op, compareSize(emit, CmpFPredicate::OLE, op.getOperand(),
-                                     APFloat::getLargest));
-  return success();
+static Value expandIsFinite(Emitter &emit, math::IsFiniteOp op) {
+  return compareSize(emit, CmpFPredicate::OLE, op.getOperand(),
+                     APFloat::getLargest);
 }
 
-static LogicalResult expandIsInfinite(math::IsInfOp op,
-                                      PatternRewriter &rewriter) {
-  Emitter emit(op, rewriter);
-  rewriter.replaceOp(op, compareSize(emit, CmpFPredicate::OGT, op.getOperand(),
-                                     APFloat::getLargest));
-  return success();
+static Value expandIsInfinite(Emitter &emit, math::IsInfOp op) {
+  return compareSize(emit, CmpFPredicate::OGT, op.getOperand(),
+                     APFloat::getLargest);
 }
 
-static LogicalResult expandIsNaN(math::IsNaNOp op, PatternRewriter &rewriter) {
-  rewriter.replaceOpWithNewOp<arith::CmpFOp>(op, CmpFPredicate::UNO,
-                                             op.getOperand(), op.getOperand());
-  return success();
+static Value expandIsNaN(Emitter &emit, math::IsNaNOp op) {
+  return emit.make<arith::CmpFOp>(CmpFPredicate::UNO, op.getOperand(),
+                                  op.getOperand());
 }
 
-static LogicalResult expandIsNormal(math::IsNormalOp op,
-                                    PatternRewriter &rewriter) {
-  Emitter emit(op, rewriter);
+static Value expandIsNormal(Emitter &emit, math::IsNormalOp op) {
   Value isLarge = compareSize(emit, CmpFPredicate::OGE, op.getOperand(),
                               APFloat::getSmallestNormalized);
-  rewriter.replaceOpWithNewOp<arith::AndIOp>(
-      op, isLarge, emit.make<math::IsFiniteOp>(op.getOperand()));
-  return success();
+  return emit.make<arith::AndIOp>(isLarge,
+                                  emit.make<math::IsFiniteOp>(op.getOperand()));
 }
 
 bool kabi::isLibraryIntrinsic(Operation *op) {
@@ -118,20 +96,22 @@ bool kabi::isLibraryIntrinsic(Operation *op) {
          (isRough && !bitEnumContainsAll(flags, LLVM::FastmathFlags::afn));
 }
 
-static Value raiseIntrinsic(Emitter &emit, Operation *op) {
+static Value raiseIntrinsic(Emitter &emit, LLVM::FastmathFlagsInterface op) {
+  if (!isLibraryIntrinsic(op))
+    return {};
   Value x = op->getOperand(0);
-  if (isa<LLVM::Exp10Op>(op))
+  if (isa<LLVM::Exp10Op>(*op))
     return emit.make<math::PowFOp>(emit.real(x.getType(), 10), x);
-  if (isa<LLVM::PowOp>(op))
+  if (isa<LLVM::PowOp>(*op))
     return emit.make<math::PowFOp>(x, op->getOperand(1));
-  if (isa<LLVM::PowIOp>(op)) {
+  if (isa<LLVM::PowIOp>(*op)) {
     Value exponent = op->getOperand(1);
     return emit.make<math::FPowIOp>(
         x, emit.createOrFold<vector::BroadcastOp>(
                withElement(x.getType(), exponent.getType()), exponent));
   }
   Type type = op->getResult(0).getType();
-  if (isa<LLVM::SincosOp>(op)) {
+  if (isa<LLVM::SincosOp>(*op)) {
     Value pair = emit.make<LLVM::PoisonOp>(type);
     pair = emit.make<LLVM::InsertValueOp>(pair, emit.make<math::SinOp>(x),
                                           int64_t(0));
@@ -145,29 +125,12 @@ static Value raiseIntrinsic(Emitter &emit, Operation *op) {
       ->getResult(0);
 }
 
-namespace {
-struct RaiseIntrinsic
-    : OpInterfaceRewritePattern<LLVM::FastmathFlagsInterface> {
-  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
-
-  LogicalResult matchAndRewrite(LLVM::FastmathFlagsInterface op,
-                                PatternRewriter &rewriter) const override {
-    if (!isLibraryIntrinsic(op))
-      return failure();
-    Emitter emit(op, rewriter);
-    rewriter.replaceOp(op, raiseIntrinsic(emit, op));
-    return success();
-  }
-};
-} // namespace
-
 void kabi::populateLibraryIntrinsicPatterns(RewritePatternSet &patterns) {
-  patterns.add<RaiseIntrinsic>(patterns.getContext());
+  addExpansion(patterns, raiseIntrinsic);
 }
 
 void kabi::populateMathPatterns(RewritePatternSet &patterns) {
-  patterns.add(expandFloatPower).add(expandIsNaN).add(expandIsNormal);
-  patterns.add(expandIsFinite).add(expandIsInfinite);
-  patterns.add(expandClamp).add(expandSincos);
+  addExpansions(patterns, expandFloatPower, expandIsNaN, expandIsNormal,
+                expandIsFinite, expandIsInfinite, expandClamp, expandSincos);
   populateLibraryIntrinsicPatterns(patterns);
 }

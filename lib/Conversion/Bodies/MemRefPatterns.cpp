@@ -110,12 +110,10 @@ static LogicalResult inlineAllocaScope(memref::AllocaScopeOp op,
 
 /// Upstream works the new sizes out by division, so it can find only one in
 /// each group. The operation states them all.
-static LogicalResult expandDynamicShape(memref::ExpandShapeOp op,
-                                        PatternRewriter &rewriter) {
+static Value expandDynamicShape(Emitter &emit, memref::ExpandShapeOp op) {
   MemRefType type = op.getResultType();
   if (type.getNumDynamicDims() < 2)
-    return failure();
-  Emitter emit(op, rewriter);
+    return {};
   auto source = memref::ExtractStridedMetadataOp::create(emit, op.getSrc());
   SmallVector<OpFoldResult> sizes = op.getMixedOutputShape(),
                             strides(sizes.size());
@@ -135,16 +133,15 @@ static LogicalResult expandDynamicShape(memref::ExpandShapeOp op,
       stride = emit.make<arith::MulIOp>(stride, size);
     }
   }
-  rewriter.replaceOpWithNewOp<memref::ReinterpretCastOp>(
-      op, type, source.getBaseBuffer(), choose(knownOffset, source.getOffset()),
+  return emit.make<memref::ReinterpretCastOp>(
+      type, source.getBaseBuffer(), choose(knownOffset, source.getOffset()),
       sizes, strides);
-  return success();
 }
 
 void kabi::populateMemRefPatterns(RewritePatternSet &patterns) {
   patterns.add(expandStridedCopy).add(inlineAllocaScope);
   patterns.add(expandAtomicUpdate).add(widenAtomicLoop);
-  patterns.add(expandDynamicShape, /*benefit=*/2);
+  addExpansion(patterns, expandDynamicShape, /*benefit=*/2);
 }
 
 namespace {

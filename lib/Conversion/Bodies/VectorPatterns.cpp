@@ -29,47 +29,34 @@ static Value chooseRow(Emitter &emit, VectorType type,
   return result;
 }
 
-static LogicalResult expandDynamicExtract(vector::ExtractOp op,
-                                          PatternRewriter &rewriter) {
-  Emitter emit(op, rewriter);
-  Value result =
-      chooseRow(emit, op.getSourceVectorType(), op.getMixedPosition(),
-                [&](ArrayRef<OpFoldResult> at) {
-                  return emit.make<vector::ExtractOp>(op.getSource(), at);
-                });
-  if (result)
-    rewriter.replaceOp(op, result);
-  return success(bool(result));
+static Value expandDynamicExtract(Emitter &emit, vector::ExtractOp op) {
+  return chooseRow(emit, op.getSourceVectorType(), op.getMixedPosition(),
+                   [&](ArrayRef<OpFoldResult> at) {
+                     return emit.make<vector::ExtractOp>(op.getSource(), at);
+                   });
 }
 
-static LogicalResult expandDynamicInsert(vector::InsertOp op,
-                                         PatternRewriter &rewriter) {
-  Emitter emit(op, rewriter);
-  Value result = chooseRow(emit, op.getDestVectorType(), op.getMixedPosition(),
-                           [&](ArrayRef<OpFoldResult> at) {
-                             return emit.make<vector::InsertOp>(
-                                 op.getValueToStore(), op.getDest(), at);
-                           });
-  if (result)
-    rewriter.replaceOp(op, result);
-  return success(bool(result));
+static Value expandDynamicInsert(Emitter &emit, vector::InsertOp op) {
+  return chooseRow(emit, op.getDestVectorType(), op.getMixedPosition(),
+                   [&](ArrayRef<OpFoldResult> at) {
+                     return emit.make<vector::InsertOp>(op.getValueToStore(),
+                                                        op.getDest(), at);
+                   });
 }
 
 /// Upstream forgets to convert the type of the elements.
-static LogicalResult expandDeinterleave(vector::DeinterleaveOp op,
-                                        PatternRewriter &rewriter) {
+static Emitter::Values expandDeinterleave(Emitter &emit,
+                                          vector::DeinterleaveOp op) {
   VectorType type = op.getResultVectorType();
   if (type.getRank() != 1)
-    return failure();
-  Emitter emit(op, rewriter);
+    return {};
   auto takeFrom = [&](int64_t first) {
     SmallVector<int64_t> mask;
     for (int64_t i = 0; i < type.getNumElements(); ++i)
       mask.push_back(2 * i + first);
     return emit.make<vector::ShuffleOp>(op.getSource(), op.getSource(), mask);
   };
-  rewriter.replaceOp(op, {takeFrom(0), takeFrom(1)});
-  return success();
+  return {takeFrom(0), takeFrom(1)};
 }
 
 /// The value that leaves all others as they are.
@@ -113,12 +100,10 @@ static Value castNumber(Emitter &emit, Value value, Type element) {
 }
 
 /// Upstream takes a number just below zero to be neutral for a maximum.
-static LogicalResult expandMaskedReduction(vector::MaskOp mask,
-                                           PatternRewriter &rewriter) {
+static Value expandMaskedReduction(Emitter &emit, vector::MaskOp mask) {
   auto op = dyn_cast_or_null<vector::ReductionOp>(mask.getMaskableOp());
   if (!op)
-    return failure();
-  Emitter emit(mask, rewriter);
+    return {};
   // A narrow float may have no neutral value, and an index has no fixed width.
   Type type = op.getType();
   Type wide = type.isIndex()          ? emit.getI64Type()
@@ -131,8 +116,7 @@ static LogicalResult expandMaskedReduction(vector::MaskOp mask,
   Value result = emit.make<vector::ReductionOp>(
       op.getKind(), emit.select(mask.getMask(), values, neutral), start,
       op.getFastmath());
-  rewriter.replaceOp(mask, castNumber(emit, result, type));
-  return success();
+  return castNumber(emit, result, type);
 }
 
 /// Upstream multiplies only operands of the result's type.
@@ -192,8 +176,8 @@ static LogicalResult expandContraction(vector::ContractionOp op,
 }
 
 void kabi::populateVectorComputePatterns(RewritePatternSet &patterns) {
-  patterns.add(expandDynamicExtract).add(expandDynamicInsert);
-  patterns.add(expandDeinterleave).add(expandMaskedReduction);
+  addExpansions(patterns, expandDynamicExtract, expandDynamicInsert,
+                expandDeinterleave, expandMaskedReduction);
   patterns.add(widenContraction, /*benefit=*/4);
   patterns.add(expandContraction, /*benefit=*/3);
 }

@@ -78,9 +78,6 @@ Value Wave::readOtherHalf(Value value, Value source, Value fromOwnHalf) {
       emit.make<arith::XOrIOp>(source, getLane()), halfSize);
   return emit.repeat(
       {fromOwnHalf, ballot(emit.compare(Predicate::ne, half, 0))},
-      [&](ValueRange state) {
-        return emit.compare(Predicate::ne, state[1], 0);
-      },
       [&](ValueRange state) -> Emitter::Values {
         Value waiting = state[1], lane = readLane(source, findLowest(waiting));
         Value offered = moveDwords(
