@@ -90,12 +90,6 @@ func.func @_cluster(%value: $T, %count: index, %stride: index) -> $T {
   return %total#0 : $T
 })";
 
-inline constexpr llvm::StringLiteral subgroupReduceText = R"(
-func.func @_(%value: $T, %count: index, %stride: index) -> $T {
-  %total = call @_cluster(%value, %count, %stride) : ($T, index, index) -> $T
-  return %total : $T
-})";
-
 /// LDS starts out as undefined bytes, which are not 1.
 inline constexpr llvm::StringLiteral allReduceText = R"(
 memref.global "private" @_totals : memref<32x$T, 3> = uninitialized

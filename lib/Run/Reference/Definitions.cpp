@@ -10,6 +10,7 @@
 #include "DefinitionTexts.h"
 #include "Untouched.h"
 #include "kabi/Run/Simulator/Kernel.h"
+#include "mlir/Conversion/ArithCommon/AttrToLLVMConverter.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -25,6 +26,12 @@
 using namespace mlir;
 using namespace kabi;
 using namespace kabi::run;
+
+static LogicalResult replace(Operation *op, ValueRange values) {
+  op->replaceAllUsesWith(values);
+  op->erase();
+  return success();
+}
 
 namespace {
 class Definer {
@@ -50,8 +57,12 @@ private:
     return arith::ConstantOp::create(builder,
                                      builder.getIntegerAttr(type, value));
   }
+  template <typename OpT, typename... Arguments>
+  LogicalResult replaceBy(Operation *op, Arguments... arguments) {
+    return replace(op, OpT::create(builder, arguments...)->getResults());
+  }
 
-  LogicalResult defineReduction(Operation *op, StringRef text,
+  LogicalResult defineReduction(Operation *op,
                                 std::optional<gpu::AllReduceOperation> kind,
                                 ValueRange operands);
   LogicalResult defineShuffle(gpu::ShuffleOp op);
@@ -66,12 +77,6 @@ private:
   std::string prefix;
 };
 } // namespace
-
-static LogicalResult replace(Operation *op, ValueRange values) {
-  op->replaceAllUsesWith(values);
-  op->erase();
-  return success();
-}
 
 static LogicalResult refuse(Operation *op) {
   return op->emitOpError("has no lowering that is both right and not kabi's");
@@ -104,12 +109,14 @@ Value Definer::callExternal(const Twine &name, Type result,
 }
 
 LogicalResult
-Definer::defineReduction(Operation *op, StringRef text,
+Definer::defineReduction(Operation *op,
                          std::optional<gpu::AllReduceOperation> kind,
                          ValueRange operands) {
+  bool isForGroup = isa<gpu::AllReduceOp>(op);
+  StringRef text = isForGroup ? StringRef(allReduceText) : "";
   if (failed(addText(op, (exchangeText + treeText + text).str())))
     return failure();
-  ValueRange results = call("", operands);
+  ValueRange results = call(isForGroup ? "" : "cluster", operands);
   func::FuncOp combine = lookUp("combine");
   if (kind) {
     builder.setInsertionPointToEnd(combine.addEntryBlock());
@@ -181,9 +188,9 @@ LogicalResult Definer::defineCluster(Operation *op, gpu::Dimension dimension) {
   Value groups = isa<gpu::ClusterDimOp>(op)
                      ? Value(gpu::GridDimOp::create(builder, dimension))
                      : gpu::BlockIdOp::create(builder, dimension);
-  return replace(op, isa<gpu::ClusterBlockIdOp>(op)
-                         ? Value(arith::RemUIOp::create(builder, groups, size))
-                         : arith::DivUIOp::create(builder, groups, size));
+  return isa<gpu::ClusterBlockIdOp>(op)
+             ? replaceBy<arith::RemUIOp>(op, groups, size)
+             : replaceBy<arith::DivUIOp>(op, groups, size);
 }
 
 /// Upstream compares only the low 32 bits.
@@ -231,21 +238,11 @@ Value Definer::convertFloat(Value value, Type type, llvm::RoundingMode mode) {
 
 static llvm::RoundingMode getRoundingMode(Operation *op) {
   auto truncation = dyn_cast<arith::TruncFOp>(op);
-  switch (truncation && truncation.getRoundingmode()
-              ? *truncation.getRoundingmode()
-              : arith::RoundingMode::to_nearest_even) {
-  case arith::RoundingMode::to_nearest_even:
+  if (!truncation || !truncation.getRoundingmode())
     return llvm::RoundingMode::NearestTiesToEven;
-  case arith::RoundingMode::downward:
-    return llvm::RoundingMode::TowardNegative;
-  case arith::RoundingMode::upward:
-    return llvm::RoundingMode::TowardPositive;
-  case arith::RoundingMode::toward_zero:
-    return llvm::RoundingMode::TowardZero;
-  case arith::RoundingMode::to_nearest_away:
-    return llvm::RoundingMode::NearestTiesToAway;
-  }
-  llvm_unreachable("unknown rounding mode");
+  // The LLVM dialect numbers the modes as LLVM does.
+  return static_cast<llvm::RoundingMode>(
+      arith::convertArithRoundingModeToLLVM(*truncation.getRoundingmode()));
 }
 
 static unsigned getElementWidth(Type type) {
@@ -296,12 +293,11 @@ LogicalResult Definer::define(Operation *op) {
   Type indexType = builder.getIndexType();
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
       .Case([&](gpu::AllReduceOp reduce) {
-        return defineReduction(op, allReduceText, reduce.getOp(),
-                               reduce.getValue());
+        return defineReduction(op, reduce.getOp(), reduce.getValue());
       })
       .Case([&](gpu::SubgroupReduceOp reduce) {
         return defineReduction(
-            op, subgroupReduceText, reduce.getOp(),
+            op, reduce.getOp(),
             {reduce.getValue(),
              constant(indexType, reduce.getClusterSize().value_or(waveSize)),
              constant(indexType, reduce.getClusterStride())});
@@ -314,10 +310,8 @@ LogicalResult Definer::define(Operation *op) {
                                     builder.getI64Type(), dimension);
         Value offset = callExternal("__ockl_get_global_offset",
                                     builder.getI64Type(), dimension);
-        return replace(op,
-                       Value(arith::IndexCastOp::create(
-                           builder, indexType,
-                           arith::SubIOp::create(builder, global, offset))));
+        return replaceBy<arith::IndexCastOp>(
+            op, indexType, arith::SubIOp::create(builder, global, offset));
       })
       .Case<gpu::ClusterBlockIdOp, gpu::ClusterDimBlocksOp, gpu::ClusterDimOp,
             gpu::ClusterIdOp>(
@@ -331,8 +325,7 @@ LogicalResult Definer::define(Operation *op) {
         if (isa<complex::NegOp>(op))
           re = arith::NegFOp::create(builder, re);
         im = arith::NegFOp::create(builder, im);
-        return replace(op, Value(complex::CreateOp::create(
-                               builder, flip.getType(), re, im)));
+        return replaceBy<complex::CreateOp>(op, flip.getType(), re, im);
       })
       .Case<arith::ExtFOp, arith::TruncFOp>([&](auto cast) {
         if (!op->hasAttr("roundingmode") &&
@@ -343,13 +336,11 @@ LogicalResult Definer::define(Operation *op) {
                                         getRoundingMode(op)));
       })
       .Case([&](scf::IndexSwitchOp choice) { return numberCases(choice); })
-      .Case([&](index::CeilDivSOp) {
-        return replace(op, Value(arith::CeilDivSIOp::create(
-                               builder, op->getOperand(0), op->getOperand(1))));
+      .Case([&](index::CeilDivSOp div) {
+        return replaceBy<arith::CeilDivSIOp>(op, div.getLhs(), div.getRhs());
       })
-      .Case([&](index::FloorDivSOp) {
-        return replace(op, Value(arith::FloorDivSIOp::create(
-                               builder, op->getOperand(0), op->getOperand(1))));
+      .Case([&](index::FloorDivSOp div) {
+        return replaceBy<arith::FloorDivSIOp>(op, div.getLhs(), div.getRhs());
       })
       .Case([&](math::SincosOp both) {
         return replace(op, {math::SinOp::create(builder, both.getOperand()),
@@ -358,8 +349,7 @@ LogicalResult Definer::define(Operation *op) {
       .Case([&](math::ClampFOp clamp) {
         Value capped = arith::MinimumFOp::create(builder, clamp.getValue(),
                                                  clamp.getMax());
-        return replace(op, Value(arith::MaximumFOp::create(builder, capped,
-                                                           clamp.getMin())));
+        return replaceBy<arith::MaximumFOp>(op, capped, clamp.getMin());
       })
       .Default(success());
 }

@@ -30,6 +30,11 @@ private:
   Value getArgument(Operation *op, unsigned index) {
     return op->getParentOfType<gpu::GPUFuncOp>().getArgument(index);
   }
+  /// Null unless the argument is passed by reference.
+  TypeAttr getPointee(Operation *op, unsigned index) {
+    return op->getParentOfType<gpu::GPUFuncOp>().getArgAttrOfType<TypeAttr>(
+        index, LLVMDialect::getByRefAttrName());
+  }
   Value callIntrinsic(Type type, StringRef name) {
     return LLVM::CallIntrinsicOp::create(
                builder, type, builder.getStringAttr("llvm.amdgcn." + name),
@@ -88,11 +93,8 @@ void Speller::replaceKernel(KernelOp kernel) {
 }
 
 Value Speller::getByteAddress(Operation *op, unsigned index, int32_t offset) {
-  Value value = getArgument(op, index);
-  if (op->getParentOfType<gpu::GPUFuncOp>().getArgAttr(
-          index, LLVMDialect::getByRefAttrName()))
-    return advance(value, offset);
-  return nullptr;
+  return getPointee(op, index) ? advance(getArgument(op, index), offset)
+                               : Value();
 }
 
 template <typename PartOp>
@@ -112,13 +114,9 @@ Value Speller::getPartAddress(PartOp op) {
       index = LLVM::ZExtOp::create(builder, builder.getI64Type(), index);
     steps.push_back(index);
   }
-  auto ref = op.getRef().template getDefiningOp<ByRefOp>();
-  auto function = op->template getParentOfType<gpu::GPUFuncOp>();
-  Type type = function
-                  .template getArgAttrOfType<TypeAttr>(
-                      ref.getIndex(), LLVMDialect::getByRefAttrName())
-                  .getValue();
-  Value base = function.getArgument(ref.getIndex());
+  unsigned argument = op.getRef().template getDefiningOp<ByRefOp>().getIndex();
+  Type type = getPointee(op, argument).getValue();
+  Value base = getArgument(op, argument);
   if (op.getPath().empty())
     return base;
   return LLVM::GEPOp::create(builder, constantPointer, type, base, steps);
