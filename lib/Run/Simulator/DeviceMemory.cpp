@@ -3,7 +3,6 @@
 #include "kabi/Run/Simulator/DeviceMemory.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Endian.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -25,13 +24,6 @@ void DeviceMemory::defineVariable(StringRef name, uint64_t address,
                         internal ? Origin::InternalVariable : Origin::Variable};
 }
 
-std::optional<uint64_t> DeviceMemory::lookup(StringRef name) const {
-  for (const auto &[address, buffer] : buffers)
-    if (buffer.name == name)
-      return address;
-  return std::nullopt;
-}
-
 MutableArrayRef<uint8_t> DeviceMemory::getBytes(uint64_t address) {
   auto next = buffers.upper_bound(address);
   if (next == buffers.begin())
@@ -39,14 +31,6 @@ MutableArrayRef<uint8_t> DeviceMemory::getBytes(uint64_t address) {
   auto &[start, buffer] = *std::prev(next);
   return MutableArrayRef(buffer.bytes)
       .drop_front(std::min<uint64_t>(address - start, buffer.bytes.size()));
-}
-
-bool kabi::exec::storeAddress(MutableArrayRef<uint8_t> bytes, uint64_t offset,
-                              uint64_t address) {
-  if (offset > bytes.size() || bytes.size() - offset < sizeof address)
-    return false;
-  support::endian::write64le(&bytes[offset], address);
-  return true;
 }
 
 static std::string formatWord(ArrayRef<uint8_t> word) {

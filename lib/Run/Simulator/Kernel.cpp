@@ -79,11 +79,6 @@ struct Kernel::Impl {
   HostCode code;
 };
 
-Kernel::Kernel(std::unique_ptr<Impl> impl) : impl(std::move(impl)) {}
-Kernel::Kernel(Kernel &&) noexcept = default;
-Kernel &Kernel::operator=(Kernel &&) noexcept = default;
-Kernel::~Kernel() = default;
-
 Expected<Kernel> Kernel::compile(const Module &module, StringRef name,
                                  unsigned waveSize) {
   if (!is_contained({0u, 32u, 64u}, waveSize))
@@ -93,7 +88,7 @@ Expected<Kernel> Kernel::compile(const Module &module, StringRef name,
   if (!signature)
     return signature.takeError();
 
-  auto impl = std::make_unique<Impl>();
+  auto impl = std::make_shared<Impl>();
   impl->promises = GridPromises(*signature->kernel);
   impl->explicitSize = signature->explicitSize;
   Program &program = impl->program;

@@ -3,44 +3,54 @@
 #include "kabi/Run/Simulator/Reference.h"
 
 #include "Signature.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/Endian.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 using namespace kabi::exec;
 
 namespace {
-using support::ulittle16_t;
-using support::ulittle32_t;
-using support::ulittle64_t;
-
-struct ImplicitBlockV4 {
-  ulittle64_t globalOffset[3];
-  ulittle64_t printfOrHostcallBuffer, defaultQueue, completionAction,
-      multigridSyncArg;
+struct Field {
+  StringRef name;
+  unsigned offset, size;
+  /// One value, or one for each axis.
+  SmallVector<uint64_t, 3> values;
 };
-static_assert(sizeof(ImplicitBlockV4) == 56);
-
-struct ImplicitBlockV5 {
-  ulittle32_t blockCount[3];
-  ulittle16_t groupSize[3], remainder[3];
-  uint8_t reserved0[16];
-  ulittle64_t globalOffset[3];
-  ulittle16_t gridDims;
-  uint8_t reserved1[6];
-  ulittle64_t printfBuffer, hostcallBuffer, multigridSyncArg, heap,
-      defaultQueue, completionAction;
-  ulittle32_t dynamicLdsSize;
-  uint8_t reserved2[68];
-  ulittle32_t privateBase, sharedBase;
-  ulittle64_t queuePtr;
-  uint8_t reserved3[48];
-};
-static_assert(sizeof(ImplicitBlockV5) == 256);
 } // namespace
+
+static std::vector<Field> getFieldsV4(const Module &module,
+                                      const Launch &launch,
+                                      const RuntimeFields &fields) {
+  bool prints = module.getNamedMetadata("llvm.printf.fmts");
+  return {{"global_offset", 0, 8, to_vector<3>(launch.globalOffset)},
+          prints ? Field{"printf_buffer", 24, 8, {fields.printfBuffer}}
+                 : Field{"hostcall_buffer", 24, 8, {fields.hostcallBuffer}},
+          {"default_queue", 32, 8, {fields.defaultQueue}},
+          {"completion_action", 40, 8, {fields.completionAction}},
+          {"multigrid_sync_arg", 48, 8, {fields.multigridSyncArg}}};
+}
+
+static std::vector<Field> getFieldsV5(const Launch &launch,
+                                      const RuntimeFields &fields) {
+  auto [x, y, z] = launch.gridSize;
+  auto [width, height, depth] = launch.groupSize;
+  return {{"block_count", 0, 4, {x / width, y / height, z / depth}},
+          {"group_size", 12, 2, {width, height, depth}},
+          {"remainder", 18, 2, {x % width, y % height, z % depth}},
+          {"global_offset", 40, 8, to_vector<3>(launch.globalOffset)},
+          {"grid_dims", 64, 2, {launch.dimensions}},
+          {"printf_buffer", 72, 8, {fields.printfBuffer}},
+          {"hostcall_buffer", 80, 8, {fields.hostcallBuffer}},
+          {"multigrid_sync_arg", 88, 8, {fields.multigridSyncArg}},
+          {"heap_v1", 96, 8, {fields.heap}},
+          {"default_queue", 104, 8, {fields.defaultQueue}},
+          {"completion_action", 112, 8, {fields.completionAction}},
+          {"dynamic_lds_size", 120, 4, {launch.dynamicLdsSize}},
+          {"private_base", 192, 4, {fields.privateBase}},
+          {"shared_base", 196, 4, {fields.sharedBase}},
+          {"queue_ptr", 200, 8, {fields.queuePtr}}};
+}
 
 std::optional<FieldPlace> kabi::exec::findField(StringRef name) {
   unsigned axis = 0;
@@ -48,69 +58,14 @@ std::optional<FieldPlace> kabi::exec::findField(StringRef name) {
     axis = name.back() - 'x';
     name = name.drop_back(2);
   }
-  using Block = ImplicitBlockV5;
-  auto inBlock = [](unsigned offset) { return FieldPlace{false, offset}; };
-  return StringSwitch<std::optional<FieldPlace>>(name)
-      .Case("block_count", inBlock(offsetof(Block, blockCount) + 4 * axis))
-      .Case("group_size", inBlock(offsetof(Block, groupSize) + 2 * axis))
-      .Case("remainder", inBlock(offsetof(Block, remainder) + 2 * axis))
-      .Case("global_offset", inBlock(offsetof(Block, globalOffset) + 8 * axis))
-      .Case("grid_dims", inBlock(offsetof(Block, gridDims)))
-      .Case("printf_buffer", inBlock(offsetof(Block, printfBuffer)))
-      .Case("hostcall_buffer", inBlock(offsetof(Block, hostcallBuffer)))
-      .Case("multigrid_sync_arg", inBlock(offsetof(Block, multigridSyncArg)))
-      .Case("heap_v1", inBlock(offsetof(Block, heap)))
-      .Case("default_queue", inBlock(offsetof(Block, defaultQueue)))
-      .Case("completion_action", inBlock(offsetof(Block, completionAction)))
-      .Case("dynamic_lds_size", inBlock(offsetof(Block, dynamicLdsSize)))
-      .Case("private_base", inBlock(offsetof(Block, privateBase)))
-      .Case("shared_base", inBlock(offsetof(Block, sharedBase)))
-      .Case("queue_ptr", inBlock(offsetof(Block, queuePtr)))
-      .Case("workgroup_size", FieldPlace{true, 4 + 2 * axis})
-      .Case("grid_size", FieldPlace{true, 12 + 4 * axis})
-      .Default(std::nullopt);
-}
-
-template <typename Block>
-static std::vector<uint8_t> getBytes(const Block &block) {
-  return ArrayRef(reinterpret_cast<const uint8_t *>(&block), sizeof block);
-}
-
-static std::vector<uint8_t> buildBlockV4(const Module &module,
-                                         const Launch &launch,
-                                         const RuntimeFields &fields) {
-  ImplicitBlockV4 block{};
-  llvm::copy(launch.globalOffset, block.globalOffset);
-  block.printfOrHostcallBuffer = module.getNamedMetadata("llvm.printf.fmts")
-                                     ? fields.printfBuffer
-                                     : fields.hostcallBuffer;
-  block.defaultQueue = fields.defaultQueue;
-  block.completionAction = fields.completionAction;
-  block.multigridSyncArg = fields.multigridSyncArg;
-  return getBytes(block);
-}
-
-static std::vector<uint8_t> buildBlockV5(const Launch &launch,
-                                         const RuntimeFields &fields) {
-  ImplicitBlockV5 block{};
-  for (unsigned d = 0; d < 3; ++d) {
-    block.blockCount[d] = launch.gridSize[d] / launch.groupSize[d];
-    block.groupSize[d] = launch.groupSize[d];
-    block.remainder[d] = launch.gridSize[d] % launch.groupSize[d];
-    block.globalOffset[d] = launch.globalOffset[d];
-  }
-  block.gridDims = launch.dimensions;
-  block.printfBuffer = fields.printfBuffer;
-  block.hostcallBuffer = fields.hostcallBuffer;
-  block.multigridSyncArg = fields.multigridSyncArg;
-  block.heap = fields.heap;
-  block.defaultQueue = fields.defaultQueue;
-  block.completionAction = fields.completionAction;
-  block.dynamicLdsSize = launch.dynamicLdsSize;
-  block.privateBase = fields.privateBase;
-  block.sharedBase = fields.sharedBase;
-  block.queuePtr = fields.queuePtr;
-  return getBytes(block);
+  if (name == "workgroup_size")
+    return FieldPlace{true, 4 + 2 * axis};
+  if (name == "grid_size")
+    return FieldPlace{true, 12 + 4 * axis};
+  for (const Field &field : getFieldsV5({}, {}))
+    if (field.name == name)
+      return FieldPlace{false, field.offset + field.size * axis};
+  return std::nullopt;
 }
 
 static Expected<std::vector<uint8_t>>
@@ -126,9 +81,12 @@ buildImplicitBlock(const Function &kernel, const Launch &launch,
   if (kernel.hasFnAttribute("amdgpu-no-implicitarg-ptr"))
     return std::vector<uint8_t>();
 
-  std::vector<uint8_t> block = version == 4
-                                   ? buildBlockV4(module, launch, fields)
-                                   : buildBlockV5(launch, fields);
+  std::vector<uint8_t> block(version == 4 ? 56 : 256);
+  for (const Field &field : version == 4 ? getFieldsV4(module, launch, fields)
+                                         : getFieldsV5(launch, fields))
+    for (unsigned i = 0; i < field.size * field.values.size(); ++i)
+      block[field.offset + i] =
+          field.values[i / field.size] >> 8 * (i % field.size);
   Attribute requested = kernel.getFnAttribute("amdgpu-implicitarg-num-bytes");
   if (requested.isValid()) {
     uint16_t size;
@@ -174,17 +132,4 @@ kabi::exec::buildStockKernarg(const Module &module, StringRef kernel,
   }
   segment.resize(alignTo(segment.size(), 4), undefinedByte);
   return segment;
-}
-
-Error kabi::exec::runReference(const Module &module, StringRef kernel,
-                               ArgumentBytes arguments, const Launch &launch,
-                               DeviceMemory &memory,
-                               const RuntimeFields &fields, unsigned waveSize) {
-  auto kernarg = buildStockKernarg(module, kernel, arguments, launch, fields);
-  if (!kernarg)
-    return kernarg.takeError();
-  Expected<Kernel> compiled = Kernel::compile(module, kernel, waveSize);
-  if (!compiled)
-    return compiled.takeError();
-  return compiled->run(launch, *kernarg, memory);
 }

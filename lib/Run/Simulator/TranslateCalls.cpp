@@ -129,12 +129,9 @@ Translator::CallResult Translator::translateHint(const CallInst &call) {
 
 Translator::CallResult Translator::translateIntegerCall(const CallInst &call) {
   Intrinsic::ID id = call.getIntrinsicID();
-  auto map = [&](function_ref<Value *(LeafRange)> scalar) {
-    return mapElements({call.arg_begin(), call.arg_end()}, scalar);
-  };
   if (isa<WithOverflowInst>(call)) {
     Leaves overflows;
-    Leaves results = map([&](LeafRange in) {
+    Leaves results = mapElements(call, [&](LeafRange in) {
       checkWidth(in[0]);
       Value *pair = builder.CreateBinaryIntrinsic(id, in[0], in[1]);
       overflows.push_back(builder.CreateExtractValue(pair, 1));
@@ -148,12 +145,13 @@ Translator::CallResult Translator::translateIntegerCall(const CallInst &call) {
   case Intrinsic::ptrmask:
     if (getScalarWidth(call.getType()) > 64)
       return std::nullopt;
-    return map([&](LeafRange in) { return builder.CreateAnd(in[0], in[1]); });
+    return mapElements(
+        call, [&](LeafRange in) { return builder.CreateAnd(in[0], in[1]); });
   case Intrinsic::abs:
   case Intrinsic::ctlz:
   case Intrinsic::cttz:
     // The flag would make an edge case poison.
-    return map([&](LeafRange in) {
+    return mapElements(call, [&](LeafRange in) {
       return builder.CreateIntrinsic(in[0]->getType(), id,
                                      {in[0], builder.getFalse()});
     });
@@ -174,7 +172,7 @@ Translator::CallResult Translator::translateIntegerCall(const CallInst &call) {
   case Intrinsic::umin:
   case Intrinsic::ushl_sat:
   case Intrinsic::usub_sat:
-    return map([&](LeafRange in) {
+    return mapElements(call, [&](LeafRange in) {
       checkWidth(in[0]);
       return builder.CreateIntrinsic(
           builder.getIntNTy(getScalarWidth(call.getType())), id, in);
@@ -189,15 +187,11 @@ Translator::CallResult Translator::translateReduction(const CallInst &call) {
   StringRef name = id ? Intrinsic::getBaseName(id) : "";
   if (!name.consume_front("llvm.vector.reduce."))
     return std::nullopt;
-  unsigned opcode = StringSwitch<unsigned>(name)
-                        .Case("add", Instruction::Add)
-                        .Case("mul", Instruction::Mul)
-                        .Case("and", Instruction::And)
-                        .Case("or", Instruction::Or)
-                        .Case("xor", Instruction::Xor)
-                        .Case("fadd", Instruction::FAdd)
-                        .Case("fmul", Instruction::FMul)
-                        .Default(0);
+  unsigned opcode = 0;
+  for (unsigned binary :
+       seq<unsigned>(Instruction::BinaryOpsBegin, Instruction::BinaryOpsEnd))
+    if (name == Instruction::getOpcodeName(binary))
+      opcode = binary;
   Type *type = call.getType();
   Value *result = nullptr;
   for (const Value *operand : call.args()) {
@@ -252,68 +246,48 @@ static uint64_t getClusterSize(const Function &kernel, unsigned dimension) {
 }
 
 Translator::CallResult Translator::translateLaunchQuery(const CallInst &call) {
-  auto result = [&](Value *value) {
-    return regroup(value, getScalarWidth(call.getType()), 1);
-  };
   auto query = [&](GridQuery kind, Value *dimension) {
     return callHook(hooks::queryGrid,
                     {builder.getInt64(static_cast<uint64_t>(kind)), dimension});
   };
   if (std::optional<GridQuery> kind = getLibraryQuery(call))
-    return result(query(*kind, call.arg_empty()
-                                   ? builder.getInt64(0)
-                                   : getScalar(call.getArgOperand(0))));
+    return asResult(
+        query(*kind, call.arg_empty() ? builder.getInt64(0) : operand(0)));
 
   // The hardware is not asked for an input that the kernel disclaims. It always
   // provides the x ids, which LLVM disclaims even on kernels that use them.
   Intrinsic::ID id = call.getIntrinsicID();
+  StringRef name = id ? Intrinsic::getBaseName(id) : "";
   auto input = [&](Value *value) {
-    StringRef name = Intrinsic::getBaseName(id);
     std::string denial =
         ("amdgpu-no-" + name.substr(strlen("llvm.amdgcn."))).str();
     llvm::replace(denial, '.', '-');
     if (!name.ends_with(".x") && signature.kernel->hasFnAttribute(denial))
       failIf(builder.getTrue(),
              name + " is used, but the kernel has the attribute " + denial);
-    return result(value);
+    return asResult(value);
   };
-  auto placeInCluster = [&](unsigned dimension) {
-    return std::pair(
-        query(GridQuery::GroupId, builder.getInt64(dimension)),
-        builder.getInt64(getClusterSize(*signature.kernel, dimension)));
-  };
+  if (auto [stem, axis] = name.rsplit('.');
+      stem.consume_front("llvm.amdgcn.") &&
+      is_contained({"x", "y", "z"}, axis)) {
+    unsigned dimension = axis.front() - 'x';
+    auto place = [&](GridQuery kind) {
+      return query(kind, builder.getInt64(dimension));
+    };
+    Value *size =
+        builder.getInt64(getClusterSize(*signature.kernel, dimension));
+    if (stem == "workitem.id")
+      return input(place(GridQuery::LocalId));
+    if (stem == "workgroup.id")
+      return input(place(GridQuery::GroupId));
+    if (stem == "cluster.id")
+      return input(builder.CreateUDiv(place(GridQuery::GroupId), size));
+    if (stem == "cluster.workgroup.id")
+      return asResult(builder.CreateURem(place(GridQuery::GroupId), size));
+    if (stem == "cluster.workgroup.max.id")
+      return asResult(builder.CreateSub(size, builder.getInt64(1)));
+  }
   switch (id) {
-  case Intrinsic::amdgcn_workitem_id_x:
-  case Intrinsic::amdgcn_workitem_id_y:
-  case Intrinsic::amdgcn_workitem_id_z:
-    return input(query(GridQuery::LocalId,
-                       builder.getInt64(id - Intrinsic::amdgcn_workitem_id_x)));
-  case Intrinsic::amdgcn_workgroup_id_x:
-  case Intrinsic::amdgcn_workgroup_id_y:
-  case Intrinsic::amdgcn_workgroup_id_z:
-    return input(
-        query(GridQuery::GroupId,
-              builder.getInt64(id - Intrinsic::amdgcn_workgroup_id_x)));
-  case Intrinsic::amdgcn_cluster_id_x:
-  case Intrinsic::amdgcn_cluster_id_y:
-  case Intrinsic::amdgcn_cluster_id_z: {
-    auto [group, size] = placeInCluster(id - Intrinsic::amdgcn_cluster_id_x);
-    return input(builder.CreateUDiv(group, size));
-  }
-  case Intrinsic::amdgcn_cluster_workgroup_id_x:
-  case Intrinsic::amdgcn_cluster_workgroup_id_y:
-  case Intrinsic::amdgcn_cluster_workgroup_id_z: {
-    auto [group, size] =
-        placeInCluster(id - Intrinsic::amdgcn_cluster_workgroup_id_x);
-    return result(builder.CreateURem(group, size));
-  }
-  case Intrinsic::amdgcn_cluster_workgroup_max_id_x:
-  case Intrinsic::amdgcn_cluster_workgroup_max_id_y:
-  case Intrinsic::amdgcn_cluster_workgroup_max_id_z: {
-    auto [group, size] =
-        placeInCluster(id - Intrinsic::amdgcn_cluster_workgroup_max_id_x);
-    return result(builder.CreateSub(size, builder.getInt64(1)));
-  }
   case Intrinsic::amdgcn_dispatch_ptr:
     return input(builder.getInt64(packetAddress));
   case Intrinsic::amdgcn_dispatch_id:
@@ -323,7 +297,7 @@ Translator::CallResult Translator::translateLaunchQuery(const CallInst &call) {
         builder.getInt64(kernargAddress + signature.getImplicitOffset()));
   case Intrinsic::amdgcn_kernarg_segment_ptr:
     // The backend gives null to any function but the kernel itself.
-    return result(builder.getInt64(
+    return asResult(builder.getInt64(
         currentFunction == signature.kernel ? kernargAddress : 0));
   default:
     return std::nullopt;

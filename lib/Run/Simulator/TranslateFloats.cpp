@@ -203,11 +203,8 @@ Translator::CallResult Translator::translateMathCall(const CallInst &call) {
   Type *type = operandType(0), *resultType = call.getType()->getScalarType();
   if (!type->isFloatingPointTy())
     return std::nullopt;
-  auto map = [&](function_ref<Value *(LeafRange)> scalar) {
-    return mapElements({call.arg_begin(), call.arg_end()}, scalar);
-  };
   auto compute = [&](StringRef function, Type *to) {
-    return map([&](LeafRange in) {
+    return mapElements(call, [&](LeafRange in) {
       Leaves reals;
       for (auto [index, bits] : enumerate(in))
         reals.push_back(operandType(index)->isIntegerTy()
@@ -222,7 +219,7 @@ Translator::CallResult Translator::translateMathCall(const CallInst &call) {
   switch (Intrinsic::ID id = call.getIntrinsicID()) {
   case Intrinsic::fptosi_sat:
   case Intrinsic::fptoui_sat:
-    return map([&](LeafRange in) {
+    return mapElements(call, [&](LeafRange in) {
       return toInteger(toFloat(type, in[0]), getScalarWidth(resultType),
                        id == Intrinsic::fptosi_sat);
     });
@@ -230,7 +227,7 @@ Translator::CallResult Translator::translateMathCall(const CallInst &call) {
   case Intrinsic::amdgcn_class:
     if (getScalarWidth(type) > 64)
       return std::nullopt;
-    return map([&](LeafRange in) {
+    return mapElements(call, [&](LeafRange in) {
       return builder.CreateIsNotNull(
           callHook(isInClass, {getKind(builder, type), in[0], in[1]}));
     });
@@ -255,10 +252,11 @@ Translator::CallResult Translator::translateMathCall(const CallInst &call) {
 
   APInt sign = APInt::getSignMask(getScalarWidth(type));
   if (name == "fabs" && resultType == type)
-    return map([&](LeafRange in) { return builder.CreateAnd(in[0], ~sign); });
+    return mapElements(
+        call, [&](LeafRange in) { return builder.CreateAnd(in[0], ~sign); });
   if (name == "copysign" && call.arg_size() == 2 && resultType == type &&
       operandType(1) == type)
-    return map([&](LeafRange in) {
+    return mapElements(call, [&](LeafRange in) {
       return builder.CreateOr(builder.CreateAnd(in[0], ~sign),
                               builder.CreateAnd(in[1], sign));
     });

@@ -59,19 +59,23 @@ static StringRef getRegisterName(const CallInst &call) {
 }
 
 Translator::CallResult Translator::translateLaneCall(const CallInst &call) {
-  auto operand = [&](unsigned index) {
-    return getScalar(call.getArgOperand(index));
-  };
-  auto result = [&](Value *value) {
-    return regroup(value, getScalarWidth(call.getType()), 1);
-  };
   // Moves a value between lanes, one scalar at a time.
   auto move = [&](auto hook) -> CallResult {
     if (call.getType()->isAggregateType() ||
         getScalarWidth(call.getType()) > 64)
       return std::nullopt;
-    return mapElements({call.arg_begin(), call.arg_end()}, [&](LeafRange in) {
-      return result(hook(addSite(), in)).front();
+    return mapElements(call, [&](LeafRange in) {
+      return asResult(hook(addSite(), in)).front();
+    });
+  };
+  // The hook takes the operands in order; `mov.dpp` lacks the old value.
+  auto moveWith = [&](auto hook) {
+    return move([&](Value *site, LeafRange in) {
+      Leaves arguments = {site};
+      if (call.getIntrinsicID() == Intrinsic::amdgcn_mov_dpp)
+        arguments.push_back(getUndefined(in[0]->getType()));
+      append_range(arguments, in);
+      return callHook(hook, arguments);
     });
   };
 
@@ -86,18 +90,18 @@ Translator::CallResult Translator::translateLaneCall(const CallInst &call) {
 
   switch (id) {
   case Intrinsic::amdgcn_wavefrontsize:
-    return result(builder.getInt64(program.waveSize));
+    return asResult(builder.getInt64(program.waveSize));
   case Intrinsic::amdgcn_mbcnt_lo:
   case Intrinsic::amdgcn_mbcnt_hi: {
     Value *shift = builder.getInt64(id == Intrinsic::amdgcn_mbcnt_hi ? 32 : 0);
     Value *count = callHook(hooks::countLowerLanes, {operand(0), shift});
-    return Leaves{builder.CreateAdd(result(count).front(), operand(1))};
+    return Leaves{builder.CreateAdd(asResult(count).front(), operand(1))};
   }
   case Intrinsic::amdgcn_wave_barrier:
     ballot(builder.getTrue());
     return Leaves();
   case Intrinsic::amdgcn_ballot:
-    return result(ballot(operand(0)));
+    return asResult(ballot(operand(0)));
   case Intrinsic::amdgcn_icmp:
   case Intrinsic::amdgcn_fcmp: {
     Type *type = call.getArgOperand(0)->getType();
@@ -105,10 +109,10 @@ Translator::CallResult Translator::translateLaneCall(const CallInst &call) {
         cast<ConstantInt>(operand(2))
             ->getLimitedValue(CmpInst::BAD_ICMP_PREDICATE));
     if (type->isIntegerTy() && CmpInst::isIntPredicate(predicate))
-      return result(
+      return asResult(
           ballot(builder.CreateICmp(predicate, operand(0), operand(1))));
     if (type->isFloatingPointTy() && CmpInst::isFPPredicate(predicate))
-      return result(ballot(builder.CreateFCmp(
+      return asResult(ballot(builder.CreateFCmp(
           predicate, toFloat(type, operand(0)), toFloat(type, operand(1)))));
     return std::nullopt;
   }
@@ -116,25 +120,19 @@ Translator::CallResult Translator::translateLaneCall(const CallInst &call) {
     StringRef name = getRegisterName(call);
     if (!is_contained({"exec", "exec_lo", "exec_hi"}, name))
       refuse("register '" + name + "'");
-    return result(builder.CreateLShr(ballot(builder.getTrue()),
-                                     name == "exec_hi" ? 32 : 0));
+    return asResult(builder.CreateLShr(ballot(builder.getTrue()),
+                                       name == "exec_hi" ? 32 : 0));
   }
   case Intrinsic::amdgcn_readfirstlane:
-    return move([&](Value *site, LeafRange in) {
-      return callHook(hooks::readFirstLane, {site, in[0]});
-    });
+    return moveWith(hooks::readFirstLane);
   case Intrinsic::amdgcn_readlane:
-    return move([&](Value *site, LeafRange in) {
-      return callHook(hooks::readLane, {site, in[0], in[1]});
-    });
+    return moveWith(hooks::readLane);
   case Intrinsic::amdgcn_ds_bpermute:
     return move([&](Value *site, LeafRange in) {
       return callHook(hooks::permuteBackward, {site, in[1], in[0]});
     });
   case Intrinsic::amdgcn_ds_swizzle:
-    return move([&](Value *site, LeafRange in) {
-      return callHook(hooks::swizzle, {site, in[0], in[1]});
-    });
+    return moveWith(hooks::swizzle);
   case Intrinsic::amdgcn_permlane16:
   case Intrinsic::amdgcn_permlanex16:
     return move([&](Value *site, LeafRange in) {
@@ -159,13 +157,7 @@ Translator::CallResult Translator::translateLaneCall(const CallInst &call) {
   }
   case Intrinsic::amdgcn_update_dpp:
   case Intrinsic::amdgcn_mov_dpp:
-    return move([&](Value *site, LeafRange in) {
-      Leaves arguments = {site};
-      if (id == Intrinsic::amdgcn_mov_dpp)
-        arguments.push_back(getUndefined(in[0]->getType()));
-      append_range(arguments, in);
-      return callHook(hooks::updateDpp, arguments);
-    });
+    return moveWith(hooks::updateDpp);
   default:
     return std::nullopt;
   }

@@ -134,8 +134,7 @@ Translator::Leaves Translator::compareAndSwap(const Value *expected,
 /// already atomic and ordered.
 Translator::Leaves Translator::translateMemory(const Instruction &instruction) {
   if (const auto *object = dyn_cast<AllocaInst>(&instruction))
-    return {allocate(object->getAllocatedType(),
-                     getScalar(object->getArraySize()), object->getAlign(),
+    return {allocate(object->getAllocatedType(), operand(0), object->getAlign(),
                      object->getAddressSpace())};
 
   if (const auto *read = dyn_cast<LoadInst>(&instruction))
@@ -165,28 +164,24 @@ Translator::Leaves Translator::translateMemory(const Instruction &instruction) {
 
 /// A resource holds a 48-bit base and, in its third dword, the size. The
 /// hardware drops accesses past the size, which is how Triton masks lanes.
-Value *Translator::accessBuffer(const CallInst &call, unsigned resourceIndex,
-                                Type *type) {
+Value *Translator::accessBuffer(unsigned resourceIndex, Type *type) {
   bool writes = resourceIndex != 0;
-  auto operand = [&](unsigned index) {
-    return getScalar(call.getArgOperand(resourceIndex + index));
-  };
   auto wide = [&](Value *value) {
     return builder.CreateZExt(value, builder.getInt64Ty());
   };
   uint64_t size = layout.getTypeStoreSize(type);
   if (size == 0)
     return nullptr;
-  Value *base = wide(regroup(operand(0), 48, 1)[0]);
-  Value *limit = wide(regroup(operand(0), 32, 3)[2]);
-  Value *offset = wide(operand(1));
+  Value *base = wide(regroup(operand(resourceIndex), 48, 1)[0]);
+  Value *limit = wide(regroup(operand(resourceIndex), 32, 3)[2]);
+  Value *offset = wide(operand(resourceIndex + 1));
   Value *inRange = builder.CreateICmpULE(
       builder.CreateAdd(offset, builder.getInt64(size)), limit);
   failIf(
       builder.CreateXor(inRange, builder.CreateICmpULT(offset, limit)),
       "an access that straddles the end of a buffer resource is not supported");
-  Value *address =
-      builder.CreateAdd(builder.CreateAdd(base, offset), wide(operand(2)));
+  Value *address = builder.CreateAdd(builder.CreateAdd(base, offset),
+                                     wide(operand(resourceIndex + 2)));
   return callHook(hooks::accessIf,
                   {addAccessSite(AMDGPUAS::GLOBAL_ADDRESS, {}, writes), address,
                    builder.getInt64(size), inRange});
@@ -227,9 +222,6 @@ Translator::Leaves Translator::translateMaskedAccess(const CallInst &call,
 }
 
 Translator::CallResult Translator::translateMemoryCall(const CallInst &call) {
-  auto operand = [&](unsigned index) {
-    return getScalar(call.getArgOperand(index));
-  };
   if (const auto *memory = dyn_cast<MemIntrinsic>(&call)) {
     Value *site = addAccessSite(memory->getDestAddressSpace(),
                                 memory->getDestAlign(), true);
@@ -249,7 +241,7 @@ Translator::CallResult Translator::translateMemoryCall(const CallInst &call) {
   };
   auto updateBuffer = [&](AtomicRMWInst::BinOp operation) {
     return update(operation, call.getArgOperand(0),
-                  accessBuffer(call, 1, call.getType()));
+                  accessBuffer(1, call.getType()));
   };
   switch (call.getIntrinsicID()) {
   case Intrinsic::amdgcn_is_shared:
@@ -270,10 +262,10 @@ Translator::CallResult Translator::translateMemoryCall(const CallInst &call) {
     return regroup(words, 128, 1);
   }
   case Intrinsic::amdgcn_raw_ptr_buffer_load:
-    return load(call.getType(), accessBuffer(call, 0, call.getType()));
+    return load(call.getType(), accessBuffer(0, call.getType()));
   case Intrinsic::amdgcn_raw_ptr_buffer_store: {
     const Value *data = call.getArgOperand(0);
-    store(data->getType(), get(data), accessBuffer(call, 1, data->getType()));
+    store(data->getType(), get(data), accessBuffer(1, data->getType()));
     return Leaves();
   }
   case Intrinsic::amdgcn_raw_ptr_buffer_atomic_fadd:
@@ -286,7 +278,7 @@ Translator::CallResult Translator::translateMemoryCall(const CallInst &call) {
     return updateBuffer(AtomicRMWInst::UMin);
   case Intrinsic::amdgcn_raw_ptr_buffer_atomic_cmpswap:
     return Leaves{compareAndSwap(call.getArgOperand(1), call.getArgOperand(0),
-                                 accessBuffer(call, 2, call.getType()))[0]};
+                                 accessBuffer(2, call.getType()))[0]};
   case Intrinsic::masked_expandload:
   case Intrinsic::masked_gather:
   case Intrinsic::masked_load:
@@ -296,8 +288,7 @@ Translator::CallResult Translator::translateMemoryCall(const CallInst &call) {
   case Intrinsic::masked_store:
     return translateMaskedAccess(call, /*writes=*/true);
   case Intrinsic::stacksave:
-    return regroup(callHook(hooks::saveStack), getScalarWidth(call.getType()),
-                   1);
+    return asResult(callHook(hooks::saveStack));
   case Intrinsic::stackrestore:
     callHook(hooks::restoreStack, {operand(0)});
     return Leaves();

@@ -52,10 +52,6 @@ static uint64_t convertFloat(uint64_t bits, uint64_t from, uint64_t to,
 
 Translator::CallResult
 Translator::translateNarrowFloatCall(const CallInst &call) {
-  auto operand = [&](unsigned index) {
-    return getScalar(call.getArgOperand(index));
-  };
-  Type *i64 = builder.getInt64Ty();
   if (call.getCalledFunction()->getName() == convertFloatName &&
       call.arg_size() == 4 && call.getType()->isIntegerTy(64))
     return Leaves{callHook(convertFloat,
@@ -84,9 +80,8 @@ Translator::translateNarrowFloatCall(const CallInst &call) {
                      APFloat::Semantics to) {
     auto mode = static_cast<uint64_t>(RoundingMode::NearestTiesToEven);
     return builder.CreateTrunc(
-        callHook(convertFloat,
-                 {bits, ConstantInt::get(i64, from), ConstantInt::get(i64, to),
-                  ConstantInt::get(i64, mode)}),
+        callHook(convertFloat, {bits, builder.getInt64(from),
+                                builder.getInt64(to), builder.getInt64(mode)}),
         builder.getIntNTy(to == narrow ? 8 : 32));
   };
 

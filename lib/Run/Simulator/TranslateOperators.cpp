@@ -185,9 +185,6 @@ Translator::Leaves Translator::translateElementAccess(const Operator &op) {
 Translator::Leaves Translator::translateOperator(const Operator &op) {
   unsigned opcode = op.getOpcode();
   Type *type = op.getType()->getScalarType();
-  auto map = [&](function_ref<Value *(LeafRange)> scalar) {
-    return mapElements({op.op_begin(), op.op_end()}, scalar);
-  };
   auto operandType = [&] {
     return op.getOperand(0)->getType()->getScalarType();
   };
@@ -207,33 +204,34 @@ Translator::Leaves Translator::translateOperator(const Operator &op) {
   case Instruction::Select:
     if (countLeaves(type) == 0)
       return {};
-    return map([&](LeafRange in) {
+    return mapElements(op, [&](LeafRange in) {
       return builder.CreateSelect(in[0], in[1], in[2]);
     });
   case Instruction::GetElementPtr:
-    return map(
-        [&](LeafRange in) { return translateGep(cast<GEPOperator>(op), in); });
+    return mapElements(op, [&](LeafRange in) {
+      return translateGep(cast<GEPOperator>(op), in);
+    });
   case Instruction::FNeg:
-    return map([&](LeafRange in) {
+    return mapElements(op, [&](LeafRange in) {
       return builder.CreateXor(in[0], APInt::getSignMask(getScalarWidth(type)));
     });
   case Instruction::ICmp:
-    return map([&](LeafRange in) {
+    return mapElements(op, [&](LeafRange in) {
       return builder.CreateICmp(cast<CmpInst>(op).getPredicate(), in[0], in[1]);
     });
   case Instruction::FCmp:
-    return map([&](LeafRange in) {
+    return mapElements(op, [&](LeafRange in) {
       return builder.CreateFCmp(cast<CmpInst>(op).getPredicate(),
                                 toFloat(operandType(), in[0]),
                                 toFloat(operandType(), in[1]));
     });
   }
   if (Instruction::isBinaryOp(opcode))
-    return map([&](LeafRange in) {
+    return mapElements(op, [&](LeafRange in) {
       return translateBinary(opcode, type, in[0], in[1]);
     });
   if (Instruction::isCast(opcode))
-    return map([&](LeafRange in) {
+    return mapElements(op, [&](LeafRange in) {
       return translateCast(opcode, operandType(), type, in[0]);
     });
   refuse("instruction '" + Twine(Instruction::getOpcodeName(opcode)) + "'");

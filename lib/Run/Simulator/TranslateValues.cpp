@@ -213,12 +213,13 @@ Translator::Leaves Translator::regroup(LeafRange leaves, unsigned width,
 }
 
 Translator::Leaves
-Translator::mapElements(ArrayRef<Use> operands,
+Translator::mapElements(const User &user,
                         function_ref<Value *(LeafRange)> scalar) {
   SmallVector<Leaves, 3> inputs;
   size_t count = 1;
-  for (const Value *operand : operands)
-    count = std::max(count, inputs.emplace_back(get(operand)).size());
+  const auto *call = dyn_cast<CallInst>(&user);
+  for (const Value *input : call ? call->args() : user.operands())
+    count = std::max(count, inputs.emplace_back(get(input)).size());
   Leaves results;
   for (size_t index = 0; index < count; ++index) {
     Leaves elements;

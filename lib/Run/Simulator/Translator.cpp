@@ -276,13 +276,11 @@ void Translator::translateTerminator(const Instruction &terminator) {
   };
   if (const auto *branch = dyn_cast<BranchInst>(&terminator)) {
     if (branch->isConditional())
-      builder.CreateCondBr(getScalar(branch->getCondition()), target(0),
-                           target(1));
+      builder.CreateCondBr(operand(0), target(0), target(1));
     else
       builder.CreateBr(target(0));
   } else if (const auto *choice = dyn_cast<SwitchInst>(&terminator)) {
-    SwitchInst *translated =
-        builder.CreateSwitch(getScalar(choice->getCondition()), target(0));
+    SwitchInst *translated = builder.CreateSwitch(operand(0), target(0));
     for (auto option : choice->cases())
       translated->addCase(builder.getInt(option.getCaseValue()->getValue()),
                           target(option.getSuccessorIndex()));

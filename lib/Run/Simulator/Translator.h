@@ -65,13 +65,21 @@ private:
   Value *getUndefined(Type *leafType);
   Leaves get(const Value *value);
   Value *getScalar(const Value *value) { return get(value).front(); }
+  /// A scalar operand of the current instruction.
+  Value *operand(unsigned index) {
+    return getScalar(currentInstruction->getOperand(index));
+  }
+  /// `value`, in the width of the current instruction's result.
+  Leaves asResult(Value *value) {
+    return regroup(value, getScalarWidth(currentInstruction->getType()), 1);
+  }
   Leaves translateConstant(const llvm::Constant &constant);
   uint64_t placeVariable(const llvm::GlobalVariable &variable);
   void writeConstant(const llvm::Constant &constant, uint8_t *bytes);
   /// The same bits as `count` integers of `width`, padded with zeros.
   Leaves regroup(LeafRange leaves, unsigned width, unsigned count);
   /// Applies `scalar` to each element's operands; scalars are repeated.
-  Leaves mapElements(llvm::ArrayRef<llvm::Use> operands,
+  Leaves mapElements(const llvm::User &user,
                      llvm::function_ref<Value *(LeafRange)> scalar);
 
   // TranslateOperators.cpp: instructions and constant expressions.
@@ -101,7 +109,7 @@ private:
   Leaves compareAndSwap(const Value *expected, const Value *replacement,
                         Value *hostAddress);
   CallResult translateMemoryCall(const CallInst &call);
-  Value *accessBuffer(const CallInst &call, unsigned resourceIndex, Type *type);
+  Value *accessBuffer(unsigned resourceIndex, Type *type);
   Leaves translateMaskedAccess(const CallInst &call, bool writes);
 
   // TranslateFloats.cpp

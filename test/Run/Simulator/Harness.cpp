@@ -22,6 +22,18 @@ const Module &kabi::exec::test::parse(const std::string &text) {
   return *module;
 }
 
+Error kabi::exec::test::runReference(const Module &module, StringRef kernel,
+                                     ArgumentBytes arguments,
+                                     const Launch &launch,
+                                     DeviceMemory &memory) {
+  auto kernarg = buildStockKernarg(module, kernel, arguments, launch);
+  if (!kernarg)
+    return kernarg.takeError();
+  Expected<Kernel> compiled = Kernel::compile(module, kernel);
+  return compiled ? compiled->run(launch, *kernarg, memory)
+                  : compiled.takeError();
+}
+
 void KernelTest::addArgument(const std::string &parameter, Bytes bytes) {
   parameters += ", " + parameter;
   arguments.push_back(std::move(bytes));

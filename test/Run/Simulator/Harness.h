@@ -24,6 +24,11 @@ Bytes bytesOf(Values... values) {
 /// The module lives until the thread next calls this.
 const llvm::Module &parse(const std::string &text);
 
+/// Compiles the untouched `kernel` and runs it on its stock segment.
+llvm::Error runReference(const llvm::Module &module, llvm::StringRef kernel,
+                         ArgumentBytes arguments, const Launch &launch,
+                         DeviceMemory &memory);
+
 /// A kernel `@k(ptr addrspace(1) %out, <parameters>)` with a buffer "out".
 class KernelTest : public testing::Test {
 protected:

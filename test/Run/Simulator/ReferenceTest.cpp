@@ -161,7 +161,6 @@ TEST(DeviceMemory, OnlyAVariableMayBeMissingOnOneSide) {
   EXPECT_EQ(compare(empty, full).at(0).str(),
             "buffer 'data' at offset 0: expected nothing, found 0x07 (1 byte "
             "differs)");
-  EXPECT_FALSE(storeAddress(full.getBytes(data), 0, data));
   EXPECT_TRUE(full.getBytes(data + 1).empty());
 }
 

@@ -82,10 +82,8 @@ TEST_F(Values, EachLaneHasItsOwnCopyOfAByrefTable) {
 
 TEST_F(Values, PointersTravelInStructsAndBuffers) {
   uint64_t row = memory.allocate("row", bytesOf(40));
-  uint64_t rows = memory.allocate("rows", Bytes(8));
-  ASSERT_TRUE(storeAddress(memory.getBytes(rows), 0, row));
-  Bytes job = bytesOf(2, 0, int64_t(0));
-  ASSERT_TRUE(storeAddress(job, 8, rows));
+  uint64_t rows = memory.allocate("rows", bytesOf(row));
+  Bytes job = bytesOf(2, 0, rows);
   addArgument("ptr addrspace(4) byref({i32, ptr}) align 64 %job", job);
   run(R"(
     %add = load i32, ptr addrspace(4) %job, align 64
@@ -133,7 +131,9 @@ TEST_F(Values, VariablesPersistAndMayPointToOneAnother) {
     call void @put(i32 0, i32 %old))";
   EXPECT_EQ(run(body, 1), Words{100});
   EXPECT_EQ(run(body, 1), Words{107});
-  EXPECT_EQ(getWords(memory.lookup("@state").value())[4], 114);
+  const auto &[address, variable] = *memory.getBuffers().begin();
+  EXPECT_EQ(variable.name, "@state");
+  EXPECT_EQ(getWords(address)[4], 114);
 }
 
 TEST_F(Values, CallsMayRecurseBeIndirectAndCopy) {

@@ -8,7 +8,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,9 +38,6 @@ public:
   void defineVariable(llvm::StringRef name, uint64_t address,
                       llvm::ArrayRef<uint8_t> initialContents, bool internal);
 
-  /// The address of the first buffer called `name`.
-  std::optional<uint64_t> lookup(llvm::StringRef name) const;
-
   /// The bytes from `address` to the end of its buffer; empty if there is none.
   llvm::MutableArrayRef<uint8_t> getBytes(uint64_t address);
 
@@ -52,11 +48,6 @@ private:
   std::map<uint64_t, Buffer> buffers;
   uint64_t nextAddress = 0x4001'8000'1000;
 };
-
-/// Stores a 64-bit device address at `offset` of a struct argument or a buffer.
-/// Returns false, and stores nothing, if it does not fit.
-[[nodiscard]] bool storeAddress(llvm::MutableArrayRef<uint8_t> bytes,
-                                uint64_t offset, uint64_t address);
 
 /// The first difference in one buffer.
 struct Mismatch {

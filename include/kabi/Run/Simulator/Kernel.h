@@ -47,10 +47,6 @@ public:
                                         llvm::StringRef name,
                                         unsigned waveSize = 0);
 
-  Kernel(Kernel &&) noexcept;
-  Kernel &operator=(Kernel &&) noexcept;
-  ~Kernel();
-
   /// Runs the grid. `kernarg` is the whole segment, hidden fields included;
   /// parameters are read from it at the offsets that the backend would use.
   ///
@@ -64,8 +60,8 @@ public:
 
 private:
   struct Impl;
-  explicit Kernel(std::unique_ptr<Impl> impl);
-  std::unique_ptr<Impl> impl;
+  explicit Kernel(std::shared_ptr<const Impl> impl) : impl(std::move(impl)) {}
+  std::shared_ptr<const Impl> impl;
 };
 
 } // namespace kabi::exec

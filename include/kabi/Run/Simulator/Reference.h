@@ -46,12 +46,6 @@ buildStockKernarg(const llvm::Module &module, llvm::StringRef kernel,
                   ArgumentBytes arguments, const Launch &launch,
                   const RuntimeFields &fields = {});
 
-/// Compiles the untouched `kernel` and runs it on its stock segment.
-llvm::Error runReference(const llvm::Module &module, llvm::StringRef kernel,
-                         ArgumentBytes arguments, const Launch &launch,
-                         DeviceMemory &memory, const RuntimeFields &fields = {},
-                         unsigned waveSize = 0);
-
 } // namespace kabi::exec
 
 #endif // KABI_RUN_SIMULATOR_REFERENCE_H
