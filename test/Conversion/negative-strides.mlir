@@ -1,5 +1,5 @@
 // An offset that may be negative is not said to be unsigned.
-// RUN: kabi-compile %s --chip=gfx942 --emit=kabi | FileCheck %s
+// RUN: kabi-opt %s -p 'builtin.module(kabi-attach-target{chip=gfx942}, kabi-raise, gpu.module(kabi-convert-bodies))' | FileCheck %s
 // RUN: kabi-run %s --chip=gfx942 --block=3 '[3]{1, 2, 3}' '[3]' -- -1 | FileCheck %s --check-prefix=VALUES
 
 // CHECK:      %[[FROM:.*]] = llvm.getelementptr inbounds %

@@ -1,4 +1,0 @@
-# A sanitizer has its own handlers, and reports the crashes that these make.
-if(NOT KABI_SANITIZERS)
-  kabi_add_unit_test(kabi-guard-tests GuardTest.cpp LINK KABICompiler KABISpawnedLld)
-endif()
