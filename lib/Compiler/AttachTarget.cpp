@@ -63,14 +63,10 @@ static std::string getLLVMAttribute(Operation &function, StringRef name,
   Attribute own = function.getAttr(nameInMlir);
   if (auto features = dyn_cast_or_null<LLVM::TargetFeaturesAttr>(own))
     return features.getFeaturesString();
-  if (auto entries = function.getAttrOfType<ArrayAttr>(passthroughName))
-    for (Attribute entry : entries)
-      if (auto pair = dyn_cast<ArrayAttr>(entry);
-          pair && pair.size() == 2 &&
-          pair[0] == StringAttr::get(function.getContext(), name))
-        own = pair[1];
   auto text = dyn_cast_or_null<StringAttr>(own);
-  return text ? text.str() : "";
+  return getPassthrough(&function, name)
+      .value_or(text ? text : StringRef())
+      .str();
 }
 
 /// Whether `op` may mean something else with another wave size.

@@ -81,21 +81,11 @@ static void setBackendAttributes(KernelOp kernel, KernelUses uses) {
                        layout.getBlock()
                            ? uses.all()
                            : uses.all() & ~(hiddenFieldUses | stockBlockUses));
-  Builder builder(kernel);
-  auto entries = llvm::filter_to_vector(
-      kernel->getAttrOfType<ArrayAttr>(passthroughName), [](Attribute entry) {
-        auto pair = dyn_cast<ArrayAttr>(entry);
-        auto name =
-            pair && !pair.empty() ? dyn_cast<StringAttr>(pair[0]) : nullptr;
-        return !name || name != implicitBytesName;
-      });
   uint32_t blockBytes =
       layout.getSize() - layout.getBlock().value_or(layout.getSize());
-  entries.push_back(
-      builder.getStrArrayAttr({implicitBytesName, std::to_string(blockBytes)}));
+  setPassthrough(kernel, implicitBytesName, std::to_string(blockBytes));
   if (kernel.keepsLoadedPointersFlat())
-    entries.push_back(builder.getStringAttr(keepFlatName));
-  kernel->setAttr(passthroughName, builder.getArrayAttr(entries));
+    setPassthrough(kernel, keepFlatName, "");
 }
 
 /// What LLVM inferred of the arguments of an imported kernel holds for its body

@@ -226,12 +226,12 @@ static void raiseAttributes(FunctionOpInterface function, KernelOp kernel) {
   if (hasKernelMark(function))
     return;
   Builder builder(kernel);
-  if (!kernel.getPassthrough("uniform-work-group-size") &&
+  if (!getPassthrough(kernel, "uniform-work-group-size") &&
       !attrs.get(ROCDLDialect::getUniformWorkGroupSizeAttrName()))
     kernel->setAttr(ROCDLDialect::getUniformWorkGroupSizeAttrName(),
                     builder.getBoolAttr(false));
   StringRef flatSize = ROCDLDialect::FlatWorkGroupSizeAttrHelper::getNameStr();
-  if (!kernel.getPassthrough("amdgpu-flat-work-group-size") &&
+  if (!getPassthrough(kernel, "amdgpu-flat-work-group-size") &&
       !attrs.get(flatSize))
     kernel->setAttr(flatSize, builder.getStringAttr("1,1024"));
 }

@@ -127,7 +127,7 @@ static std::optional<std::pair<uint64_t, uint64_t>>
 getStatedGroupSizes(KernelOp kernel) {
   using ROCDL::ROCDLDialect;
   std::optional<StringRef> text =
-      kernel.getPassthrough("amdgpu-flat-work-group-size");
+      getPassthrough(kernel, "amdgpu-flat-work-group-size");
   if (auto flat = kernel->getAttrOfType<StringAttr>(
           ROCDLDialect::FlatWorkGroupSizeAttrHelper::getNameStr()))
     text = flat.getValue();

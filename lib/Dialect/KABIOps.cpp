@@ -117,20 +117,38 @@ void KernelOp::build(OpBuilder &builder, OperationState &state, StringRef name,
   state.addRegion()->emplaceBlock();
 }
 
-std::optional<StringRef> KernelOp::getPassthrough(StringRef key) {
-  auto entries = (*this)->getAttrOfType<ArrayAttr>(passthroughName);
-  for (Attribute entry : entries ? entries.getValue() : ArrayRef<Attribute>()) {
-    if (auto flag = dyn_cast<StringAttr>(entry); flag && flag == key)
-      return "";
-    auto pair = dyn_cast<ArrayAttr>(entry);
-    if (!pair || pair.size() != 2)
-      continue;
-    auto name = dyn_cast<StringAttr>(pair[0]);
-    auto value = dyn_cast<StringAttr>(pair[1]);
-    if (name && value && name == key)
-      return value.getValue();
-  }
+/// Returns the value of `entry`, a flag or a pair, if it has that key.
+static std::optional<StringRef> matchEntry(Attribute entry, StringRef key) {
+  auto pair = dyn_cast<ArrayAttr>(entry);
+  bool isPair = pair && pair.size() == 2 && isa<StringAttr>(pair[1]);
+  auto name = dyn_cast<StringAttr>(isPair ? pair[0] : entry);
+  if (!name || name != key)
+    return std::nullopt;
+  return isPair ? cast<StringAttr>(pair[1]).getValue() : "";
+}
+
+static ArrayRef<Attribute> getEntries(Operation *function) {
+  auto entries = function->getAttrOfType<ArrayAttr>(passthroughName);
+  return entries ? entries.getValue() : ArrayRef<Attribute>();
+}
+
+std::optional<StringRef> kabi::getPassthrough(Operation *function,
+                                              StringRef key) {
+  for (Attribute entry : getEntries(function))
+    if (std::optional<StringRef> value = matchEntry(entry, key))
+      return value;
   return std::nullopt;
+}
+
+void kabi::setPassthrough(Operation *function, StringRef key,
+                          std::optional<StringRef> value) {
+  Builder builder(function);
+  auto entries = llvm::filter_to_vector(
+      getEntries(function), [&](auto each) { return !matchEntry(each, key); });
+  if (value)
+    entries.push_back(value->empty() ? Attribute(builder.getStringAttr(key))
+                                     : builder.getStrArrayAttr({key, *value}));
+  function->setAttr(passthroughName, builder.getArrayAttr(entries));
 }
 
 Abi KernelOp::getMode() {
@@ -146,11 +164,12 @@ bool KernelOp::keepsLoadedPointersFlat() {
                       });
 }
 
-bool KernelOp::hasUniformGroups() {
+bool kabi::hasUniformGroups(Operation *kernel) {
   if (auto uniform =
-          (*this)->getAttrOfType<BoolAttr>("rocdl.uniform_work_group_size"))
+          kernel->getAttrOfType<BoolAttr>("rocdl.uniform_work_group_size"))
     return uniform.getValue();
-  return getPassthrough("uniform-work-group-size").value_or("true") == "true";
+  return getPassthrough(kernel, "uniform-work-group-size").value_or("true") ==
+         "true";
 }
 
 ArrayRef<int32_t> KernelOp::getRequiredGroupSize() {

@@ -20,7 +20,7 @@ static LogicalResult verifyPassthrough(KernelOp kernel, ArrayAttr entries) {
              << "passthrough holds strings and pairs of strings, not " << entry;
   }
   uint32_t bytes;
-  if (std::optional<StringRef> text = kernel.getPassthrough(implicitBytesName);
+  if (std::optional<StringRef> text = getPassthrough(kernel, implicitBytesName);
       text && text->getAsInteger(0, bytes))
     return kernel.emitOpError() << implicitBytesName << " must be a number of "
                                 << "bytes, not '" << *text << "'";

@@ -11,20 +11,16 @@ using namespace kabi;
 /// loader or OpenMP's runtime launch, with stock bytes whatever the metadata
 /// is.
 static LogicalResult adoptMode(KernelOp kernel) {
-  if (std::optional<StringRef> mode = kernel.getPassthrough(kernelAbiName)) {
+  if (std::optional<StringRef> mode = getPassthrough(kernel, kernelAbiName)) {
     if (!symbolizeAbi(*mode))
       return kernel.emitError() << kernelAbiName << " must be 'preserve', "
                                 << "'reorder' or 'pack', not '" << *mode << "'";
     if (!kernel.getAbi())
       kernel.setAbi(symbolizeAbi(*mode));
-    Builder builder(kernel);
-    auto entries =
-        llvm::to_vector(kernel->getAttrOfType<ArrayAttr>(passthroughName));
-    llvm::erase(entries, builder.getStrArrayAttr({kernelAbiName, *mode}));
-    kernel->setAttr(passthroughName, builder.getArrayAttr(entries));
+    setPassthrough(kernel, kernelAbiName, std::nullopt);
   }
-  if (kernel.getPassthrough("device-init") ||
-      kernel.getPassthrough("device-fini") ||
+  if (getPassthrough(kernel, "device-init") ||
+      getPassthrough(kernel, "device-fini") ||
       kernel.getSymName().starts_with("__omp_offloading_"))
     kernel.setAbi(Abi::Preserve);
   return success();

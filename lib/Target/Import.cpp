@@ -221,14 +221,10 @@ static void importMarks(const llvm::Function &source, KernelOp kernel) {
       ROCDL::ROCDLDialect::FlatWorkGroupSizeAttrHelper::getNameStr(),
       builder.getStringAttr(sizes.isValid() ? sizes.getValueAsString()
                                             : "1,1024"));
-  SmallVector<Attribute> entries;
   for (StringRef name : {StringRef(implicitBytesName), StringRef(kernelAbiName),
                          StringRef("device-init"), StringRef("device-fini")})
     if (llvm::Attribute entry = source.getFnAttribute(name); entry.isValid())
-      entries.push_back(
-          builder.getStrArrayAttr({name, entry.getValueAsString()}));
-  if (!entries.empty())
-    kernel->setAttr(passthroughName, builder.getArrayAttr(entries));
+      setPassthrough(kernel, name, entry.getValueAsString());
   if (source.hasFnAttribute(maxPreloadName))
     kernel.setMaxPreload(std::min<uint64_t>(
         source.getFnAttributeAsParsedInteger(maxPreloadName), INT32_MAX));

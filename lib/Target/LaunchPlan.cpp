@@ -4,7 +4,6 @@
 #include "kabi/Dialect/Signature.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Target/Emit.h"
-#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
 
@@ -115,24 +114,6 @@ static void appendArguments(ArgumentAttr source, unsigned index,
   }
 }
 
-/// Whether the backend will give the kernel `.uniform_work_group_size`.
-static bool needsWholeGroups(LLVM::LLVMFuncOp kernel, TargetAttr target) {
-  if (target.getCodeObjectVersion() < 5)
-    return false;
-  if (auto uniform = kernel->getAttrOfType<BoolAttr>(
-          ROCDL::ROCDLDialect::getUniformWorkGroupSizeAttrName()))
-    return uniform.getValue();
-  Builder builder(kernel);
-  StringAttr key = builder.getStringAttr("uniform-work-group-size");
-  for (Attribute entry :
-       kernel.getPassthrough().value_or(builder.getArrayAttr({}))) {
-    auto pair = dyn_cast<ArrayAttr>(entry);
-    if (entry == key || (pair && !pair.empty() && pair[0] == key))
-      return entry == builder.getStrArrayAttr({key, "true"});
-  }
-  return true;
-}
-
 /// A generated header has a layout built in, and meets the code object only in
 /// the name that it gives to the runtime. So a kernel is also exported under a
 /// name that holds a digest of its layout, unless its signature decides that.
@@ -183,7 +164,8 @@ plan::Plan kabi::getLaunchPlan(Modules modules) {
              slot.getExtension() ? plan::Extension(*slot.getExtension())
                                  : plan::Extension::None});
       }
-      kernel.needsWholeGroups = needsWholeGroups(function, getTarget(module));
+      kernel.needsWholeGroups = getTarget(module).getCodeObjectVersion() >= 5 &&
+                                hasUniformGroups(function);
       kernel.layoutSymbol = getLayoutSymbol(kernel);
     }
   }

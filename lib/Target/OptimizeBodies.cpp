@@ -1,6 +1,5 @@
 //===- OptimizeBodies.cpp - The one optimiser of every input --------------===//
 
-#include "RaiseSlice.h"
 #include "Units.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/LLVMIR/ModuleSplit.h"

@@ -1,7 +1,5 @@
 //===- RaiseSlice.cpp - A kernel's slice as operations --------------------===//
 
-#include "RaiseSlice.h"
-
 #include "SourceSignature.h"
 #include "Units.h"
 #include "kabi/Dialect/Builders.h"

@@ -40,6 +40,11 @@ llvm::LogicalResult linkImported(llvm::Module &module, TargetAttr target,
 llvm::LogicalResult checkBlockVersion(mlir::Operation *kernel, Uses uses,
                                       unsigned version);
 
+/// Cuts the functions of the optimised `module` that `bodies` run, puts each
+/// slice in front of its `kabi.body`, and gives that the facts about the rest.
+llvm::LogicalResult raiseSlices(llvm::Module &module,
+                                llvm::ArrayRef<BodyOp> bodies);
+
 /// Returns the LLVM IR of a unit that has no `kabi.body`, as it stands.
 std::unique_ptr<llvm::Module> linkUnit(const Unit &unit, Backend &backend,
                                        llvm::LLVMContext &context);

@@ -2,6 +2,7 @@
 
 #include "kabi/Transforms/Driver.h"
 
+#include "kabi/Transforms/Patterns.h"
 #include "mlir/IR/Remarks.h"
 #include "mlir/IR/Threading.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -81,6 +82,19 @@ LogicalResult kabi::applyToFunctions(gpu::GPUModuleOp module,
           return success();
         return applyPatterns(function, patterns);
       });
+}
+
+LogicalResult kabi::rewriteKernels(gpu::GPUModuleOp module,
+                                   RewritePatternSet patterns,
+                                   function_ref<void(KernelOp)> explain) {
+  populateExpandAccessPatterns(patterns);
+  FrozenRewritePatternSet frozen(std::move(patterns));
+  return forEachKernel(module, [&](KernelOp kernel) {
+    LogicalResult result = applyPatterns(kernel, frozen);
+    if (succeeded(result) && explain && wantsRemarks(kernel))
+      explain(kernel);
+    return result;
+  });
 }
 
 bool kabi::wantsRemarks(Operation *op) {

@@ -88,21 +88,9 @@ namespace {
 struct ExtendArguments : kabi::impl::ExtendArgumentsPassBase<ExtendArguments> {
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
-    populateExpandAccessPatterns(patterns);
     populateExtendArgumentPatterns(patterns);
-    FrozenRewritePatternSet frozen(std::move(patterns));
-
-    auto rewrite = [&](KernelOp kernel) {
-      if (llvm::none_of(kernel.getSignature().getAsRange<ArgumentAttr>(),
-                        isNarrowInteger))
-        return success();
-      if (failed(applyPatterns(kernel, frozen)))
-        return failure();
-      if (wantsRemarks(kernel))
-        explainNarrowReads(kernel);
-      return success();
-    };
-    if (failed(forEachKernel(getOperation(), rewrite)))
+    if (failed(rewriteKernels(getOperation(), std::move(patterns),
+                              explainNarrowReads)))
       signalPassFailure();
   }
 };

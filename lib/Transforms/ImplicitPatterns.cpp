@@ -29,7 +29,7 @@ struct Settings {
 
   bool hasUniformGroups(Operation *op) const {
     auto kernel = op->getParentOfType<KernelOp>();
-    return kernel ? kernel.hasUniformGroups() : callers.haveUniformGroups;
+    return kernel ? kabi::hasUniformGroups(kernel) : callers.haveUniformGroups;
   }
   bool mayPreserve(Operation *op) const {
     auto kernel = op->getParentOfType<KernelOp>();
@@ -292,7 +292,7 @@ void kabi::populatePlaceImplicitPatterns(RewritePatternSet &patterns,
                                          gpu::GPUModuleOp module) {
   CallerFacts callers;
   for (auto kernel : module.getOps<KernelOp>()) {
-    callers.haveUniformGroups &= kernel.hasUniformGroups();
+    callers.haveUniformGroups &= kabi::hasUniformGroups(kernel);
     callers.mayPreserve |= kernel.getMode() == Abi::Preserve;
   }
   patterns.add<RaiseSizeQuery, PlaceField>(

@@ -89,30 +89,24 @@ void kabi::populatePromoteLoadedPointerPatterns(RewritePatternSet &patterns) {
 
 namespace {
 struct PromotePointers : kabi::impl::PromotePointersPassBase<PromotePointers> {
-  FrozenRewritePatternSet getPatterns(bool includeLoaded) {
-    RewritePatternSet patterns(&getContext());
-    populateExpandAccessPatterns(patterns);
-    populatePromoteArgumentPatterns(patterns);
-    if (includeLoaded)
-      populatePromoteLoadedPointerPatterns(patterns);
-    return patterns;
-  }
-
   void runOnOperation() override {
     gpu::GPUModuleOp module = getOperation();
     UseAnalysis analysis(module);
-    FrozenRewritePatternSet direct = getPatterns(false),
-                            all = getPatterns(true);
+    RewritePatternSet direct(&getContext()), loaded(&getContext());
+    populatePromoteArgumentPatterns(direct);
+    populatePromoteLoadedPointerPatterns(loaded);
+    FrozenRewritePatternSet frozen(std::move(loaded));
     bool keepFlat =
         getKABIDialect(module).getKeepFlatAttrHelper().isAttrPresent(module);
 
     auto rewrite = [&](KernelOp kernel) {
+      BodyOp body = BodyOp::find(kernel);
+      if (!body || !body.getGlobalRoots())
+        return success();
       bool exposes = hasAny(analysis.get(kernel).all(), Uses::LocalAddress);
-      if (failed(applyPatterns(kernel, keepFlat || exposes ? direct : all)))
+      if (!keepFlat && !exposes && failed(applyPatterns(kernel, frozen)))
         return failure();
-      if (BodyOp body = BodyOp::find(kernel); body && body.getGlobalRoots() &&
-                                              body.getGlobalRoots()->empty() &&
-                                              wantsRemarks(kernel))
+      if (body.getGlobalRoots()->empty() && wantsRemarks(kernel))
         remarkDeclined(
             body, "promote",
             Twine("loaded pointers stay flat: ") +
@@ -122,7 +116,8 @@ struct PromotePointers : kabi::impl::PromotePointersPassBase<PromotePointers> {
                            : "no argument that leads to them may be promoted"));
       return success();
     };
-    if (failed(forEachKernel(module, rewrite)))
+    if (failed(rewriteKernels(module, std::move(direct), nullptr)) ||
+        failed(forEachKernel(module, rewrite)))
       signalPassFailure();
   }
 };

@@ -32,23 +32,13 @@ namespace {
 struct SplitArguments : kabi::impl::SplitArgumentsPassBase<SplitArguments> {
   void runOnOperation() override {
     RewritePatternSet split(&getContext()), shrink(&getContext());
-    populateExpandAccessPatterns(split);
     populateSplitReadPatterns(split);
     populateForwardCopyPatterns(split);
     populateShrinkSpanPatterns(shrink);
-    FrozenRewritePatternSet frozenSplit(std::move(split));
-    FrozenRewritePatternSet frozenShrink(std::move(shrink));
-
-    auto rewrite = [&](KernelOp kernel) {
-      // Shrinking waits until the loads that can become reads have gone.
-      if (failed(applyPatterns(kernel, frozenSplit)) ||
-          failed(applyPatterns(kernel, frozenShrink)))
-        return failure();
-      if (wantsRemarks(kernel))
-        explainWhatStays(kernel);
-      return success();
-    };
-    if (failed(forEachKernel(getOperation(), rewrite)))
+    // Shrinking waits until the loads that can become reads have gone.
+    if (failed(rewriteKernels(getOperation(), std::move(split), nullptr)) ||
+        failed(rewriteKernels(getOperation(), std::move(shrink),
+                              explainWhatStays)))
       signalPassFailure();
   }
 };

@@ -15,6 +15,19 @@ namespace kabi {
 /// Returns the kabi target of the `gpu.module` that is or holds `op`, or null.
 TargetAttr getTarget(mlir::Operation *op);
 
+/// Returns the value of one of LLVM's string attributes of a kernel or
+/// function.
+std::optional<llvm::StringRef> getPassthrough(mlir::Operation *function,
+                                              llvm::StringRef key);
+
+/// Sets such an attribute, or removes it if there is no `value`.
+void setPassthrough(mlir::Operation *function, llvm::StringRef key,
+                    std::optional<llvm::StringRef> value);
+
+/// Whether every launch of a kernel, which may be lowered, has only whole
+/// groups.
+bool hasUniformGroups(mlir::Operation *kernel);
+
 /// Turns the marks that other forms of a kernel carry, and the calls by which
 /// version 1 of the dialect ran bodies, into attributes and operations.
 llvm::LogicalResult adoptMarks(mlir::gpu::GPUModuleOp module);

@@ -102,12 +102,6 @@ def KABI_KernelOp : KABI_Op<"kernel", [
       return (getSymName() + (abi == Abi::Pack ? ".packed" : "")).str();
     }
 
-    /// Returns the value of an LLVM string attribute in `passthrough`.
-    std::optional<::llvm::StringRef> getPassthrough(::llvm::StringRef key);
-
-    /// Whether every launch has only whole groups.
-    bool hasUniformGroups();
-
     /// Returns the three sizes that every group has, or none.
     ::llvm::ArrayRef<int32_t> getRequiredGroupSize();
 

@@ -29,6 +29,12 @@ llvm::LogicalResult
 applyToFunctions(mlir::gpu::GPUModuleOp module,
                  const mlir::FrozenRewritePatternSet &patterns);
 
+/// Applies `patterns`, and those that turn typed reads into reads of bytes, to
+/// each kernel of `module`. Then calls `explain` on it, if remarks are wanted.
+llvm::LogicalResult rewriteKernels(mlir::gpu::GPUModuleOp module,
+                                   mlir::RewritePatternSet patterns,
+                                   llvm::function_ref<void(KernelOp)> explain);
+
 /// Whether anyone listens to remarks. If not, finding them is wasted work.
 bool wantsRemarks(mlir::Operation *op);
 

@@ -61,16 +61,10 @@ void kabi::declareClusterSize(KernelOp kernel) {
   constexpr StringLiteral key = "amdgpu-cluster-dims";
   auto sizes = kernel->getAttrOfType<DenseI32ArrayAttr>(
       gpu::GPUDialect::KnownClusterSizeAttrHelper::getNameStr());
-  if (!sizes || kernel.getPassthrough(key))
-    return;
-  Builder builder(kernel);
-  SmallVector<Attribute> entries;
-  if (auto given = kernel->getAttrOfType<ArrayAttr>(passthroughName))
-    llvm::append_range(entries, given);
-  entries.push_back(builder.getStrArrayAttr(
-      {key,
-       llvm::join(llvm::map_range(sizes.asArrayRef(), llvm::itostr), ",")}));
-  kernel->setAttr(passthroughName, builder.getArrayAttr(entries));
+  if (sizes && !getPassthrough(kernel, key))
+    setPassthrough(
+        kernel, key,
+        llvm::join(llvm::map_range(sizes.asArrayRef(), llvm::itostr), ","));
 }
 
 void kabi::populateGridPatterns(RewritePatternSet &patterns) {

@@ -102,7 +102,7 @@ Value Wave::read(Value value, Value source, unsigned reach) {
 /// Whether the kernel around `block` is known to leave no wave partly empty.
 static bool fillsItsWaves(Block *block, unsigned waveSize) {
   auto kernel = block->getParent()->getParentOfType<KernelOp>();
-  if (!kernel || !kernel.hasUniformGroups())
+  if (!kernel || !hasUniformGroups(kernel))
     return false;
   auto sizes = kernel->getAttrOfType<DenseI32ArrayAttr>(
       gpu::GPUDialect::KnownBlockSizeAttrHelper::getNameStr());

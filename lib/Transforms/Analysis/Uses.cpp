@@ -39,20 +39,10 @@ ArrayRef<AbsenceAttribute> kabi::getAbsenceAttributes() {
 }
 
 void kabi::setAbsenceAttributes(Operation *kernel, Uses uses) {
-  SmallVector<Attribute> entries;
-  if (auto old = kernel->getAttrOfType<ArrayAttr>(passthroughName))
-    llvm::append_range(entries, old);
-  for (const AbsenceAttribute &attribute : getAbsenceAttributes()) {
-    auto name = StringAttr::get(kernel->getContext(), attribute.name);
-    llvm::erase_if(entries, [&](Attribute entry) {
-      auto pair = dyn_cast<ArrayAttr>(entry);
-      return entry == name || (pair && !pair.empty() && pair[0] == name);
-    });
-    if (!hasAny(uses, attribute.uses))
-      entries.push_back(name);
-  }
-  kernel->setAttr(passthroughName,
-                  ArrayAttr::get(kernel->getContext(), entries));
+  for (const AbsenceAttribute &attribute : getAbsenceAttributes())
+    setPassthrough(kernel, attribute.name,
+                   hasAny(uses, attribute.uses) ? std::nullopt
+                                                : std::optional(StringRef()));
 }
 
 unsigned kabi::getPreloadBudget(const Chip &chip, Uses uses) {

@@ -52,7 +52,7 @@ public:
 
 private:
   LogicalResult checkFields();
-  FailureOr<uint32_t> getStockBlockBytes();
+  uint32_t getStockBlockBytes();
   Uses getListedFields();
   LogicalResult appendStockBlock(uint32_t blockBytes);
   void addField(Implicit field, uint64_t offset = 0);
@@ -96,14 +96,13 @@ LogicalResult LayoutBuilder::checkFields() {
 }
 
 /// Returns the size of the implicit block that the stock kernel has.
-FailureOr<uint32_t> LayoutBuilder::getStockBlockBytes() {
+uint32_t LayoutBuilder::getStockBlockBytes() {
   if (!hasAny(uses.all(), hiddenFieldUses | stockBlockUses))
-    return 0u;
+    return 0;
+  // The verifier has seen that this is a number.
   std::optional<uint32_t> requested;
-  if (auto text = kernel.getPassthrough(implicitBytesName);
-      text && text->getAsInteger(0, requested.emplace()))
-    return kernel.emitError()
-           << implicitBytesName << " is '" << *text << "', not a size";
+  if (auto text = getPassthrough(kernel, implicitBytesName))
+    text->getAsInteger(0, requested.emplace());
   return getStockBlockSize(Driver::Hsa, target.getCodeObjectVersion(),
                            requested);
 }
@@ -167,13 +166,13 @@ LogicalResult LayoutBuilder::appendStockBlock(uint32_t blockBytes) {
 }
 
 FailureOr<LayoutAttr> LayoutBuilder::build(const CalleeBlock &calleeBlock) {
-  FailureOr<uint32_t> blockBytes = getStockBlockBytes();
-  if (failed(checkFields()) || failed(blockBytes))
+  if (failed(checkFields()))
     return failure();
+  uint32_t blockBytes = getStockBlockBytes();
   bool isFixed = abi == Abi::Preserve || hasAny(uses.all(), Uses::SegmentPtr);
   bool keepsBlock = isFixed || hasAny(uses.all(), stockBlockUses);
-  uint64_t stockSize = getStockSegmentSize(signature.getStockEnd(),
-                                           keepsBlock ? 0 : *blockBytes);
+  uint64_t stockSize =
+      getStockSegmentSize(signature.getStockEnd(), keepsBlock ? 0 : blockBytes);
   Uses ownFields = keepsBlock ? Uses::None : uses.own & ~uses.callees;
 
   if (isFixed || abi == Abi::Reorder) {
@@ -194,7 +193,7 @@ FailureOr<LayoutAttr> LayoutBuilder::build(const CalleeBlock &calleeBlock) {
     arrange(pieces.items, window, stockSize);
 
   if (keepsBlock) {
-    if (failed(appendStockBlock(*blockBytes)))
+    if (failed(appendStockBlock(blockBytes)))
       return failure();
     return finish();
   }
