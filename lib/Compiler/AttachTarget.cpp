@@ -174,6 +174,14 @@ static LogicalResult attachTarget(gpu::GPUModuleOp module, Attribute old,
       (oldOwn && failed(checkLinkedLibraries(module, oldOwn, target))))
     return failure();
 
+  auto checkReach = [&](Operation *op) -> WalkResult {
+    auto call = dyn_cast<LLVM::CallIntrinsicOp>(op);
+    return checkPermute(call ? call.getIntrin() : op->getName().getStringRef(),
+                        getStatedChip(old), target, op->getLoc());
+  };
+  if (old && module.walk(checkReach).wasInterrupted())
+    return failure();
+
   Builder builder(module);
   module.setTargetsAttr(builder.getArrayAttr(target));
   auto keepFlat = getKABIDialect(module).getKeepFlatAttrHelper();

@@ -36,7 +36,7 @@ static void readThroughSpan(ReadOp read) {
   read.erase();
 }
 
-static DictionaryAttr getParameterAttrs(Operation *op) {
+static DictionaryAttr getParameterAttrs(Operation *op, ReadOp read) {
   Builder builder(op);
   NamedAttrList attrs;
   if (auto span = dyn_cast<SpanOp>(op)) {
@@ -46,7 +46,7 @@ static DictionaryAttr getParameterAttrs(Operation *op) {
     attrs.set(LLVMDialect::getAlignAttrName(),
               builder.getI64IntegerAttr(llvm::MinAlign(
                   span.getSource().getByteAlignment(), span.getBegin())));
-  } else if (auto read = dyn_cast<ReadOp>(op); read && read.hasSourceAttrs()) {
+  } else if (read) {
     for (NamedAttribute attribute : NamedAttrList(read.getSource().getAttrs()))
       if (attribute.getName().strref().starts_with("llvm."))
         attrs.push_back(attribute);
@@ -73,9 +73,7 @@ static LLVM::LLVMFuncOp outlineBody(KernelOp kernel) {
           .push_back(op);
   });
 
-  auto reads = std::make_unique<Block>();
   SmallVector<Value> operands;
-  SmallVector<DictionaryAttr> attrs;
   for (auto &[key, ops] : groups) {
     size_t first = operands.size();
     for (Operation *op : ops) {
@@ -90,13 +88,19 @@ static LLVM::LLVMFuncOp outlineBody(KernelOp kernel) {
         op->erase();
         continue;
       }
-      attrs.push_back(getParameterAttrs(op));
       operands.push_back(op->getResult(0));
       operands.back().replaceAllUsesWith(
           kernel.front().addArgument(operands.back().getType(), op->getLoc()));
-      op->moveBefore(reads.get(), reads->end());
-      op->setLoc(getPlainLoc(op->getLoc()));
     }
+  }
+
+  SmallVector<DictionaryAttr> attrs;
+  auto reads = std::make_unique<Block>();
+  for (auto [value, read] : llvm::zip_equal(operands, getSoleReads(operands))) {
+    Operation *op = value.getDefiningOp();
+    attrs.push_back(getParameterAttrs(op, read));
+    op->moveBefore(reads.get(), reads->end());
+    op->setLoc(getPlainLoc(op->getLoc()));
   }
 
   LLVM::LLVMFuncOp function =

@@ -35,11 +35,16 @@ static LogicalResult adoptBody(LLVM::CallOp call,
     if (declaration.getArgAttr(i, LLVM::LLVMDialect::getReadonlyAttrName()))
       reads.push_back(builder.getAttr<ExtentAttr>(i, INT32_MIN, INT32_MAX));
   KABIDialect &dialect = getKABIDialect(call);
+  UsesAttr uses = dialect.getUsesAttrHelper().getAttr(declaration);
+  // Version 1 overlooked that the packet and the block lead to the segment.
+  auto kernel = call->getParentOfType<KernelOp>();
+  if (uses && kernel && !kernel.getLayout() &&
+      bitEnumContainsAny(uses.getValue(), Uses::DispatchPtr | Uses::BlockPtr))
+    uses = builder.getAttr<UsesAttr>(uses.getValue() | Uses::SegmentPtr);
   auto body = BodyOp::create(
       builder, call.getLoc(), declaration.getSymNameAttr(),
       dialect.getDefinedInAttrHelper().getAttr(declaration), call.getOperands(),
-      dialect.getUsesAttrHelper().getAttr(declaration),
-      reads.empty() ? nullptr : builder.getArrayAttr(reads),
+      uses, reads.empty() ? nullptr : builder.getArrayAttr(reads),
       call->getAttrOfType<DenseI32ArrayAttr>(version1RootsName));
   call.erase();
   return body.verify();

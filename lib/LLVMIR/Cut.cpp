@@ -204,6 +204,11 @@ void Cutter::extractBody() {
                              [&](Use &use) { return isInBody(use); });
     if (value->isUsedByMetadata())
       ValueAsMetadata::handleRAUW(value, &parameter);
+    // The slice has no debug scope, so a marker keeps the value's source line.
+    if (auto *source = dyn_cast<Instruction>(value);
+        source && source->getDebugLoc())
+      (new FreezeInst(&parameter, "", cut.body->front().begin()))
+          ->setDebugLoc(source->getDebugLoc());
   }
   // These describe the source parameters, as the signature now does.
   for (StringRef name :

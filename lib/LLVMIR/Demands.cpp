@@ -42,7 +42,8 @@ void kabi::maskIgnoredBits(IRBuilder<> &slice) {
     auto *load = dyn_cast<LoadInst>(value);
     // Hidden fields are passed whole.
     if (!type || type->getBitWidth() < 16 || value->use_empty() ||
-        (load && !isa<Argument>(getUnderlyingObject(load->getPointerOperand()))))
+        (load &&
+         !isa<Argument>(getUnderlyingObject(load->getPointerOperand()))))
       continue;
     unsigned width = type->getBitWidth();
     APInt demanded(width, 0);
@@ -54,15 +55,16 @@ void kabi::maskIgnoredBits(IRBuilder<> &slice) {
     unsigned low = demanded.countr_zero(), high = demanded.getActiveBits();
     if (low >= width / 2 || high <= width - width / 2)
       masks.emplace_back(
-          value, APInt::getBitsSet(width, high ? alignDown(low, 8) : 0,
-                                   std::min<unsigned>(alignTo(high, 8), width)));
+          value,
+          APInt::getBitsSet(width, high ? alignDown(low, 8) : 0,
+                            std::min<unsigned>(alignTo(high, 8), width)));
   }
   for (auto &[value, mask] : masks)
     dropAssumptions(*value, demands);
   for (auto &[value, mask] : masks) {
     Value *masked =
         mask.isZero() ? slice.getInt(mask) : slice.CreateAnd(value, mask);
-    value->replaceUsesWithIf(
-        masked, [&](Use &use) { return use.getUser() != masked; });
+    value->replaceUsesWithIf(masked,
+                             [&](Use &use) { return use.getUser() != masked; });
   }
 }

@@ -105,7 +105,8 @@ Value *LoadHoister::resolve(Value *pointer, int64_t offset, Type *type,
       option = gep->getPointerOperand();
       // The base must not vary, as the choice may be made before it is known.
       int64_t unused = 0;
-      if (isa<SelectInst, PHINode, GetElementPtrInst>(stripSteps(option, unused, dataLayout)))
+      if (isa<SelectInst, PHINode, GetElementPtrInst>(
+              stripSteps(option, unused, dataLayout)))
         return nullptr;
     }
     if (!values.emplace_back(
@@ -141,7 +142,8 @@ void kabi::hoistLoads(IRBuilder<> &slice) {
     Value *pointer = load->getPointerOperand();
     if (!hoister.resolve(pointer, 0, load->getType(), false))
       continue;
-    load->replaceAllUsesWith(hoister.resolve(pointer, 0, load->getType(), true));
+    load->replaceAllUsesWith(
+        hoister.resolve(pointer, 0, load->getType(), true));
     load->eraseFromParent();
     addresses.push_back(pointer);
   }

@@ -69,6 +69,8 @@ static void mergeAttributes(Function &kernel, Function &body,
     for (Attribute::AttrKind kind : {Attribute::NoFree, Attribute::NoReturn,
                                      Attribute::NoSync, Attribute::WillReturn})
       body.removeFnAttr(kind);
+    for (Instruction &instruction : instructions(body))
+      instruction.setMetadata("amdgpu.noclobber", nullptr);
   }
   LLVMContext &context = kernel.getContext();
   AttrBuilder merged(context, body.getAttributes().getFnAttrs());
@@ -107,6 +109,19 @@ static void sink(Function &kernel, ArrayRef<Instruction *> slice) {
   }
 }
 
+/// Hands the location that the cut left on `marker` to what computes its value.
+static void restoreLocations(Instruction &marker) {
+  SmallVector<Value *> worklist(marker.operands());
+  while (!worklist.empty()) {
+    auto *source = dyn_cast<Instruction>(worklist.pop_back_val());
+    if (!source || source->getDebugLoc() || source->mayReadFromMemory())
+      continue;
+    source->setDebugLoc(marker.getDebugLoc());
+    append_range(worklist, source->operands());
+  }
+  marker.eraseFromParent();
+}
+
 void kabi::spliceBody(CallInst &call, ArrayRef<StringRef> kept, bool isAlone) {
   Function &kernel = *call.getFunction();
   Function &body = *call.getCalledFunction();
@@ -115,6 +130,9 @@ void kabi::spliceBody(CallInst &call, ArrayRef<StringRef> kept, bool isAlone) {
   kernel.copyMetadata(&body, 0);
   for (auto [parameter, operand] : zip_equal(body.args(), call.args()))
     parameter.replaceAllUsesWith(operand);
+  for (Instruction &marker : make_early_inc_range(body.front()))
+    if (isa<FreezeInst>(marker) && marker.use_empty() && marker.getDebugLoc())
+      restoreLocations(marker);
 
   BasicBlock *head = call.getParent(), *entry = &body.getEntryBlock();
   BasicBlock *tail = head->splitBasicBlock(&call);

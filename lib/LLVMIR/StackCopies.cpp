@@ -100,7 +100,8 @@ SmallVector<Value *> kabi::hoistCopies(IRBuilder<> &slice) {
         from + size > getDispatchBytes(*argument) ||
         !isOnlyReadAfter(*object, *fill))
       continue;
-    AllocaInst *copy = slice.CreateAlloca(ArrayType::get(slice.getInt8Ty(), size));
+    AllocaInst *copy =
+        slice.CreateAlloca(ArrayType::get(slice.getInt8Ty(), size));
     copy->setAlignment(object->getAlign());
     slice.CreateMemCpy(
         copy, {}, slice.CreateConstGEP1_64(slice.getInt8Ty(), argument, from),

@@ -142,7 +142,8 @@ StringRef kabi::object::getSourceName(StringRef kernelName) {
   return kernelName;
 }
 
-static KernelDescriptor decodeDescriptor(const uint8_t *bytes, const Chip &chip) {
+static KernelDescriptor decodeDescriptor(const uint8_t *bytes,
+                                         const Chip &chip) {
   using support::endian::read16le, support::endian::read32le;
   KernelDescriptor result;
   result.kernargSize = read32le(bytes + KERNARG_SIZE_OFFSET);

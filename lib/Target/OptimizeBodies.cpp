@@ -250,6 +250,11 @@ static LogicalResult optimizeBodies(gpu::GPUModuleOp module,
   populateExpandAccessPatterns(patterns);
   if (!inputs.empty() && failed(applyToFunctions(module, std::move(patterns))))
     return failure();
+  // The optimiser takes a body for a whole kernel. One that has other code
+  // around it must wait until they are joined.
+  inputs.remove_if([](auto &input) {
+    return llvm::any_of(input.second, [](BodyOp op) { return !op.isAlone(); });
+  });
   return success(llvm::all_of(inputs, [&](auto &input) {
     return succeeded(
         Optimizer(module, input.second, progress)

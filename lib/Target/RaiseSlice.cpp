@@ -4,6 +4,7 @@
 #include "Units.h"
 #include "kabi/Dialect/Builders.h"
 #include "kabi/LLVMIR/Cut.h"
+#include "kabi/Transforms/Analysis/Accesses.h"
 #include "kabi/Transforms/Driver.h"
 #include "kabi/Transforms/Patterns.h"
 #include "llvm/IR/InstIterator.h"
@@ -96,10 +97,9 @@ static void addInferredFacts(llvm::Function &slice, BodyOp body) {
   auto kernel = body->getParentOfType<KernelOp>();
   Builder builder(kernel);
   auto signature = llvm::to_vector(kernel.getSignature());
-  for (auto [parameter, operand] :
-       llvm::zip_equal(slice.args(), body.getValues())) {
-    auto read = operand.getDefiningOp<ReadOp>();
-    if (!read || !parameter.getType()->isPointerTy() || !read.hasSourceAttrs())
+  for (auto [parameter, read] :
+       llvm::zip_equal(slice.args(), getSoleReads(body.getValues()))) {
+    if (!read || !parameter.getType()->isPointerTy())
       continue;
     NamedAttrList attrs(read.getSource().getAttrs());
     for (NamedAttribute fact : importAttributes(parameter, builder))

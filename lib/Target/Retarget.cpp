@@ -39,6 +39,23 @@ LogicalResult kabi::emitMixedWaveSizes(mlir::Location loc) {
             "before it; compile them apart";
 }
 
+LogicalResult kabi::checkPermute(StringRef operation, StringRef source,
+                                 TargetAttr target, mlir::Location loc) {
+  if (!operation.contains("permute") ||
+      !(operation.starts_with("llvm.amdgcn.ds.") ||
+        operation.starts_with("rocdl.ds_")))
+    return success();
+  std::optional<Chip> old = Chip::lookUp(source);
+  Chip chip = target.getChipInfo();
+  unsigned size = target.getEffectiveWaveSize();
+  if (!old || old->getPermuteSpan(size) == chip.getPermuteSpan(size))
+    return success();
+  return mlir::emitError(loc)
+         << "'" << operation << "' reaches " << old->getPermuteSpan(size)
+         << " lanes on " << source << ", but " << chip.getPermuteSpan(size)
+         << " on " << chip.processor << "; compile the source for that chip";
+}
+
 /// Names how `instruction` may let a lane observe its wave, if it may.
 static std::optional<StringRef> findWaveUse(const Instruction &instruction) {
   if (const auto *call = dyn_cast<CallBase>(&instruction)) {
@@ -69,28 +86,28 @@ static std::optional<StringRef> findWaveUse(const Instruction &instruction) {
   return std::nullopt;
 }
 
-static std::optional<StringRef> findWaveUse(const Function &root) {
-  SmallSetVector<const Function *, 8> reached;
-  reached.insert(&root);
-  for (size_t i = 0; i < reached.size(); ++i)
-    for (const Instruction &instruction : instructions(*reached[i])) {
+static std::optional<StringRef> findWaveUse(const Module &module) {
+  for (const Function &function : module)
+    for (const Instruction &instruction : instructions(function))
       if (std::optional<StringRef> use = findWaveUse(instruction))
         return use;
-      if (const auto *call = dyn_cast<CallBase>(&instruction))
-        reached.insert(call->getCalledFunction());
-    }
   return std::nullopt;
 }
 
 /// An optimiser folds the wave size into constants, which nothing can find
 /// again. So it changes only if the user asks, and the lanes work alone.
-static LogicalResult checkWaveSize(const Function &function, TargetAttr target,
-                                   unsigned wanted, Locator locate) {
+static LogicalResult checkWaveSize(Function &function, TargetAttr target,
+                                   std::optional<StringRef> use,
+                                   Locator locate) {
   std::optional<unsigned> size = getWaveSize(function);
-  if (!size || size == wanted)
-    return success();
-  std::optional<StringRef> use = findWaveUse(function);
-  if (!use && target.getWaveSize())
+  unsigned wanted = target.getEffectiveWaveSize();
+  Attribute noted = function.getFnAttribute(waveUseName);
+  if (!use && !noted.getValueAsString().empty())
+    use = noted.getValueAsString();
+  if (use || !size)
+    function.addFnAttr(waveUseName, use.value_or(""));
+  if (!size || size == wanted ||
+      (!use && (noted.isValid() || target.getWaveSize())))
     return success();
   mlir::InFlightDiagnostic error = mlir::emitError(locate(function))
                                    << "'" << function.getName()
@@ -151,16 +168,24 @@ LogicalResult kabi::retarget(Module &module, TargetAttr target,
                              Locator locate) {
   module.setTargetTriple(Triple(targetTriple));
   Chip chip = target.getChipInfo();
-  unsigned waveSize = target.getEffectiveWaveSize();
+  std::optional<StringRef> waveUse = findWaveUse(module);
   std::string targetFeatures = target.getLLVMFeatures();
   // The attributes' strings outlive the changes below.
   SmallVector<StringRef> shared = getSharedFeatures(module, chip);
   bool hasOtherModes =
       any_of(make_filter_range(module, isKernel), choosesDenormalMode);
+  for (Function &callee : module)
+    for (User *user : callee.users())
+      if (auto *call = dyn_cast<CallInst>(user);
+          call && callee.getName().contains("permute") &&
+          failed(checkPermute(callee.getName(),
+                              getProcessor(*call->getFunction()), target,
+                              locate(*call))))
+        return failure();
   for (Function &function : module) {
     if (function.isDeclaration())
       continue;
-    if (failed(checkWaveSize(function, target, waveSize, locate)))
+    if (failed(checkWaveSize(function, target, waveUse, locate)))
       return failure();
     SmallVector<StringRef> features = getOwnFeatures(function, chip);
     if (!isKernel(function)) {

@@ -127,10 +127,11 @@ LogicalResult UnitTranslator::link(BitcodeOp bitcode) {
       return failure();
   }
   for (BodyOp op : ops)
-    if (failed(checkBlockVersion(
-            op->getParentOfType<LLVM::LLVMFuncOp>(),
-            op.getUses() ? op.getUses()->getValue() : unknownUses,
-            getCodeObjectVersion(*part).value_or(target.getCodeObjectVersion()))))
+    if (failed(checkBlockVersion(op->getParentOfType<LLVM::LLVMFuncOp>(),
+                                 op.getUses() ? op.getUses()->getValue()
+                                              : unknownUses,
+                                 getCodeObjectVersion(*part).value_or(
+                                     target.getCodeObjectVersion()))))
       return failure();
   adapt(*part);
   for (llvm::Function &function : llvm::make_filter_range(*part, isKernel)) {
@@ -213,6 +214,7 @@ LogicalResult UnitTranslator::optimize(llvm::Module &linked) {
 
   for (llvm::Function &function : linked) {
     avoidBackendFaults(function);
+    function.removeFnAttr(waveUseName);
     // The layout has the block, even if the optimiser removed its last read.
     if (function.getFnAttributeAsParsedInteger(implicitBytesName))
       function.removeFnAttr("amdgpu-no-implicitarg-ptr");

@@ -18,7 +18,8 @@ LogicalResult kabi::expandAccesses(gpu::GPUModuleOp module) {
     return failure();
   RewritePatternSet patterns(module.getContext());
   populateExpandAccessPatterns(patterns);
-  populateRaiseImplicitLoadPatterns(patterns, {getTarget(module).getCodeObjectVersion()});
+  populateRaiseImplicitLoadPatterns(patterns,
+                                    {getTarget(module).getCodeObjectVersion()});
   populatePlaceImplicitPatterns(patterns, module);
   return applyToFunctions(module, std::move(patterns));
 }

@@ -31,6 +31,11 @@ struct Chip {
     return size == defaultWaveSize || (size == 64 && hasBothWaveSizes);
   }
 
+  /// How many neighbouring lanes `ds_permute` and `ds_bpermute` can reach.
+  unsigned getPermuteSpan(unsigned waveSize) const {
+    return isaVersion / 1000 == 10 || isaVersion / 1000 == 11 ? 32 : waveSize;
+  }
+
   /// The canonical name, without features.
   llvm::StringRef processor;
   /// The features in LLVM's spelling, as in "+sramecc,-xnack".

@@ -50,6 +50,16 @@ std::optional<unsigned> getWaveSize(const llvm::Function &function);
 /// Reports a function whose wave size is not that of the rest of its module.
 llvm::LogicalResult emitMixedWaveSizes(mlir::Location loc);
 
+/// Fails if `operation` names a permutation of lanes that reached other lanes
+/// on the processor `source` than it does on `target`.
+llvm::LogicalResult checkPermute(llvm::StringRef operation,
+                                 llvm::StringRef source, TargetAttr target,
+                                 mlir::Location loc);
+
+/// The attribute in which `retarget` notes how a function's unit may observe
+/// its wave, before an optimiser hides that. It is empty if any size will do.
+inline constexpr llvm::StringLiteral waveUseName = "kabi-wave-use";
+
 /// Gives the functions of `module` the processor, features and denormal mode of
 /// `target`, and makes all but the kernels internal. Fails for code that may
 /// depend on another wave size.

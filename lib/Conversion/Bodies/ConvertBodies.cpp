@@ -134,6 +134,8 @@ struct ConvertBodies : kabi::impl::ConvertBodiesPassBase<ConvertBodies> {
                            failed(expandGroupReductions(module, target))))
       return signalPassFailure();
     llvm::for_each(module.getOps<KernelOp>(), declareClusterSize);
+    if (getIndexType(module).getWidth() == 32)
+      module.walk(narrowIndexArithmetic);
 
     RewritePatternSet patterns(&getContext());
     populateExpandAccessPatterns(patterns);

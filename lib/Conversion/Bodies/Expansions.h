@@ -49,6 +49,10 @@ void populateComplexPatterns(mlir::RewritePatternSet &patterns);
 void populateFloatCastPatterns(mlir::RewritePatternSet &patterns,
                                TargetAttr target);
 void populateGridPatterns(mlir::RewritePatternSet &patterns);
+/// Makes an operation on a 32-bit `index` one on `i32`, since upstream folds an
+/// `index` at 64 bits.
+void narrowIndexArithmetic(mlir::Operation *op);
+
 void populateIntegerPatterns(mlir::RewritePatternSet &patterns);
 void populateLanePatterns(mlir::RewritePatternSet &patterns, TargetAttr target);
 void populateMathPatterns(mlir::RewritePatternSet &patterns);

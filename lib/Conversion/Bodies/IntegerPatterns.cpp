@@ -2,8 +2,10 @@
 
 #include "Emitter.h"
 #include "Expansions.h"
+#include "kabi/Dialect/TypeLayout.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 
 using namespace mlir;
 using namespace kabi;
@@ -39,7 +41,11 @@ static Emitter::Values expandAddWithCarry(Emitter &emit,
 /// for some that have a quotient.
 template <typename IndexOp, typename ArithOp>
 static Value divideAsArith(Emitter &emit, IndexOp op) {
-  return emit.make<ArithOp>(op.getLhs(), op.getRhs());
+  Type type = getIndexType(op);
+  return emit.make<arith::IndexCastOp>(
+      op.getType(),
+      emit.make<ArithOp>(emit.make<arith::IndexCastOp>(type, op.getLhs()),
+                         emit.make<arith::IndexCastOp>(type, op.getRhs())));
 }
 
 /// Upstream subtracts 1 by adding a constant that is -1 only up to 64 bits.
@@ -62,6 +68,42 @@ template <typename OpT>
 static Emitter::Values scalarizeRows(Emitter &emit, OpT op) {
   auto type = dyn_cast<VectorType>(op->getResult(0).getType());
   return type && type.getRank() != 1 ? scalarize(emit, op) : Emitter::Values();
+}
+
+static bool holdsIndices(Type type) {
+  return !isa<BaseMemRefType>(type) && getElementTypeOrSelf(type).isIndex();
+}
+
+void kabi::narrowIndexArithmetic(Operation *op) {
+  if (!isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
+          op->getDialect()) ||
+      isa<arith::ConstantOp>(op) ||
+      (llvm::none_of(op->getOperandTypes(), holdsIndices) &&
+       llvm::none_of(op->getResultTypes(), holdsIndices)))
+    return;
+  IRRewriter rewriter(op);
+  Emitter emit(op, rewriter);
+  auto narrow = [&](Type type) {
+    return type.replace([&](IndexType) { return emit.getI32Type(); });
+  };
+  auto castTo = [&](Type type, Value value) {
+    return value.getType() == type ? value
+                                   : emit.make<arith::IndexCastOp>(type, value);
+  };
+  SmallVector<Value> values =
+      llvm::map_to_vector(op->getOperands(), [&](Value value) {
+        return castTo(narrow(value.getType()), value);
+      });
+  auto types = llvm::map_to_vector(op->getResultTypes(), narrow);
+  if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(op))
+    values[0] = emit.castInteger(values[0], getElementTypeOrSelf(types[0]),
+                                 isa<arith::IndexCastOp>(op));
+  else
+    values =
+        llvm::to_vector_of<Value>(clone(emit, op, types, values)->getResults());
+  for (auto [value, type] : llvm::zip_equal(values, op->getResultTypes()))
+    value = castTo(type, value);
+  rewriter.replaceOp(op, values);
 }
 
 void kabi::populateIntegerPatterns(RewritePatternSet &patterns) {

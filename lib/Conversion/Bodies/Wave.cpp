@@ -15,9 +15,7 @@ constexpr unsigned halfSize = 32;
 
 Wave::Wave(Emitter &emit, TargetAttr target)
     : emit(emit), size(target.getEffectiveWaveSize()) {
-  unsigned generation = target.getChipInfo().isaVersion / 1000;
-  permutesHalvesApart =
-      size > halfSize && (generation == 10 || generation == 11);
+  permutesHalvesApart = target.getChipInfo().getPermuteSpan(size) < size;
 }
 
 Value Wave::getLane() {

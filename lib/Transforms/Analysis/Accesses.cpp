@@ -27,6 +27,21 @@ std::optional<Access> kabi::getAccess(Operation *op) {
   return std::nullopt;
 }
 
+SmallVector<ReadOp> kabi::getSoleReads(ValueRange values) {
+  DenseMap<std::pair<unsigned, uint32_t>, unsigned> readersOfWords;
+  for (Value value : values)
+    if (auto access = getAccess(value.getDefiningOp());
+        access && !access->field)
+      ++readersOfWords[{access->argument, access->offset / 8}];
+  return llvm::map_to_vector(values, [&](Value value) {
+    auto read = value.getDefiningOp<ReadOp>();
+    return read && read.hasSourceAttrs() &&
+                   readersOfWords[{read.getIndex(), read.getOffset() / 8}] == 1
+               ? read
+               : ReadOp();
+  });
+}
+
 SmallVector<Access> kabi::getAccessesByNeed(KernelOp kernel) {
   SmallVector<Access> accesses;
   DenseSet<Operation *> visited;

@@ -206,8 +206,11 @@ struct FoldArguments : kabi::impl::FoldArgumentsPassBase<FoldArguments> {
     for (auto &[kernel, sites] : launches) {
       Agreement agreement(kernel, sites);
       // The slots of a layout serve the reads that there were.
-      StringRef obstacle = kernel.getLayout() ? "the kernel has its layout"
-                                              : exposure.explain(kernel);
+      StringRef obstacle =
+          kernel.getLayout() ? "the kernel has its layout"
+          : getIndexType(kernel).getWidth() < 64
+              ? "upstream would fold its 32-bit index at 64 bits"
+              : exposure.explain(kernel);
       if (wantsRemarks(kernel))
         explainKeptArguments(kernel, agreement, obstacle);
       if (obstacle.empty() && llvm::any_of(agreement.facts, isFoldable) &&

@@ -18,6 +18,11 @@ struct Access : SlotSource {
 
 std::optional<Access> getAccess(mlir::Operation *op);
 
+/// Returns, for each of `values`, its read if that is of a whole argument which
+/// no other of them reads; otherwise null. Only then does what holds for the
+/// value, such as `noalias` or `readonly`, hold for the argument, and back.
+llvm::SmallVector<ReadOp> getSoleReads(mlir::ValueRange values);
+
 /// Returns the accesses that matter to a kernel's effects, in the order in
 /// which those effects need them.
 llvm::SmallVector<Access> getAccessesByNeed(KernelOp kernel);
