@@ -1,4 +1,4 @@
-//===- Functions.h - The code of a kernel as an llvm.func -------*- C++ -*-===//
+//===- Functions.h - Kernels that are plain functions -----------*- C++ -*-===//
 
 #ifndef KABI_LIB_CONVERSION_FUNCTIONS_H
 #define KABI_LIB_CONVERSION_FUNCTIONS_H
@@ -6,6 +6,10 @@
 #include "kabi/Dialect/KABIOps.h"
 
 namespace kabi {
+
+/// A launcher finds a kernel by its descriptor and its metadata, and an alias
+/// has neither. So each exported alias of a kernel becomes a copy of it.
+void resolveKernelAliases(mlir::gpu::GPUModuleOp module);
 
 /// Replaces each `kabi.implicit` within `op` by what stock code does.
 llvm::LogicalResult lowerImplicitOps(mlir::Operation *op, TargetAttr target);

@@ -1,6 +1,6 @@
 //===- KernelAliases.cpp - Kernels that have a second name ----------------===//
 
-#include "KernelAliases.h"
+#include "Functions.h"
 
 #include "kabi/Conversion/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

@@ -1,6 +1,6 @@
 //===- Raise.cpp - From functions to kabi kernels -------------------------===//
 
-#include "KernelAliases.h"
+#include "Functions.h"
 #include "RaiseLaunches.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/Builders.h"

@@ -1,7 +1,6 @@
 //===- Translate.cpp - From a unit to optimised LLVM IR -------------------===//
 
 #include "Units.h"
-#include "Workarounds.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/LLVMIR/Cut.h"

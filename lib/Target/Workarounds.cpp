@@ -1,7 +1,6 @@
 //===- Workarounds.cpp - Steering clear of backend faults -----------------===//
 
-#include "Workarounds.h"
-
+#include "kabi/Target/Backend.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/IRBuilder.h"

@@ -115,7 +115,9 @@ def shares(timing: str) -> list[str]:
         name: float(share)
         for share, name in re.findall(r"\( *([\d.]+)%\) +([A-Za-z]+)$", timing, re.M)
     }
-    passes = 100 - percent["Reading"] - percent["Emitting"]
+    passes = 100 - sum(
+        percent[name] for name in ("Reading", "OptimizeBodiesPass", "Emitting")
+    )
     upstream = percent["ConvertBodiesPass"]
     return [f"{passes - upstream:.1f}%", f"{upstream:.1f}%"]
 

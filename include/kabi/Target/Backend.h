@@ -66,6 +66,11 @@ inline constexpr llvm::StringLiteral waveUseName = "kabi-wave-use";
 llvm::LogicalResult retarget(llvm::Module &module, TargetAttr target,
                              Locator locate);
 
+/// Respells instructions that LLVM 22's backend gets wrong. Stock code has the
+/// same faults, but moving a load to global or constant memory, as kabi does,
+/// can bring them out. This comes last, since the optimiser would undo it.
+void avoidBackendFaults(llvm::Function &function);
+
 /// One thread's optimiser and code generator.
 class Backend {
 public:
