@@ -74,6 +74,7 @@ typedef enum KabiAbi {
   KabiAbiPreserve,
   KabiAbiReorder,
   KabiAbiPack,
+  KabiAbiPrecompute,
 } KabiAbi;
 
 typedef enum KabiValueKind {

@@ -17,6 +17,8 @@ static void printSlot(SlotAttr slot, json::OStream &json) {
   json.attribute("preloaded", slot.getPreloaded());
   if (slot.getField())
     return json.attribute("field", stringifyImplicit(*slot.getField()));
+  if (slot.getSource().step)
+    return json.attribute("step", *slot.getSource().step);
   json.attribute("argument", slot.getArgument());
   json.attribute("argument_offset", slot.getArgumentOffset());
   if (slot.getExtension())

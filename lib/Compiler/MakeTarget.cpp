@@ -97,7 +97,7 @@ TargetAttr kabi::makeTarget(const TargetOptions &options, Attribute base,
       abiName.empty() ? Abi::Preserve : symbolizeAbi(abiName);
   if (!abi) {
     emitError(loc) << "unknown ABI mode '" << abiName
-                   << "'; choose preserve, reorder or pack";
+                   << "'; choose preserve, reorder, pack or precompute";
     return {};
   }
   int maxPreload =

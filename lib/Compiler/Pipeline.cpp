@@ -32,6 +32,7 @@ static void addRewrites(OpPassManager &passes,
   passes.addPass(createExtendArgumentsPass());
   // Pointer fields and forwarded copies come to light by splitting.
   passes.addPass(createPromotePointersPass());
+  passes.addPass(createPrecomputePass());
   passes.addPass(createAssignLayoutPass());
 }
 

@@ -52,8 +52,9 @@ static LogicalResult copyLaunches(gpu::GPUModuleOp module, OpBuilder &builder) {
 
 /// Checks that upstream's lowering of a launch passes what its kernel reads.
 static LogicalResult checkStockLaunch(LaunchOp launch, KernelOp kernel) {
-  if (kernel.getMode() == Abi::Pack)
-    return refuse(launch, "'pack' changes the kernel's name and arguments");
+  if (kernel.getMode() >= Abi::Pack)
+    return refuse(launch, "'" + stringifyAbi(kernel.getMode()) +
+                              "' changes the kernel's name and arguments");
   for (const ParameterSource &source : getParameterSources(launch, kernel)) {
     if (source.isAddress)
       return refuse(launch, "it passes a byref argument by its address");

@@ -1,6 +1,7 @@
 kabi_add_mlir_library(KABIConversion
   ConvertToLLVM.cpp
   Functions.cpp
+  HostSteps.cpp
   HostValues.cpp
   KernelAliases.cpp
   LaunchTypes.cpp

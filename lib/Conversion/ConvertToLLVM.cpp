@@ -45,6 +45,9 @@ static FailureOr<SmallVector<PlacedAccess>> placeAccesses(KernelOp kernel) {
   SlotMap slots(kernel.getLayoutAttr(), kernel.getSignature());
   SmallVector<PlacedAccess> placed;
   WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
+    if (isa<Log2Op, ReciprocalOp, GuardOp>(op))
+      return op->emitOpError("needs the 'precompute' ABI, and operands that "
+                             "depend on arguments alone");
     std::optional<Access> access = getAccess(op);
     if (!access)
       return success();

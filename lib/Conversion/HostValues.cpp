@@ -82,8 +82,7 @@ bool kabi::hasOtherHostLayout(Type type) {
          hasOtherLeaf(storage);
 }
 
-/// Returns the integer that has the bits of `value`, which is no aggregate.
-static Value toInteger(OpBuilder &builder, Location loc, Value value) {
+Value kabi::toInteger(OpBuilder &builder, Location loc, Value value) {
   Type element = getElementTypeOrSelf(value.getType());
   if (isa<LLVM::LLVMPointerType>(element)) {
     Type type = builder.getIntegerType(getTypeLayout(element).bits);
@@ -211,6 +210,16 @@ Value kabi::extractBytes(OpBuilder &builder, Location loc, Value value,
   Cutter cutter{builder, loc, offset, offset + size};
   cutter.take(value, 0);
   cutter.padTo(cutter.end);
+  return join(builder, loc, cutter.pieces);
+}
+
+Value kabi::joinBytes(OpBuilder &builder, Location loc,
+                      const std::map<uint32_t, Value> &pieces) {
+  Cutter cutter{builder, loc, pieces.begin()->first, UINT64_MAX};
+  for (auto [offset, piece] : pieces) {
+    cutter.padTo(offset);
+    cutter.append(piece);
+  }
   return join(builder, loc, cutter.pieces);
 }
 

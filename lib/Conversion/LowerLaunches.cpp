@@ -25,6 +25,9 @@ struct Callee {
   explicit Callee(KernelOp kernel)
       : signature(kernel.getSignature()),
         readsStart(kernel.getSignature().size()) {
+    DenseMap<Type, std::string> spellings;
+    plan = describeKernel(kernel.getSignature(), kernel.getLayoutAttr(),
+                          getSteps(kernel), spellings);
     kernel.walk([&](Operation *op) {
       if (auto read = dyn_cast<ReadOp>(op); read && read.getOffset() < 8)
         readsStart.set(read.getIndex());
@@ -37,45 +40,53 @@ struct Callee {
   }
 
   Signature signature;
+  plan::Kernel plan;
   /// The arguments whose first 8 bytes may be read. For a memref, they hold the
   /// allocated pointer.
   BitVector readsStart;
 };
 } // namespace
 
-/// Returns an operand for each explicit slot, in the order of the metadata.
-static SmallVector<Value> buildSlots(OpBuilder &builder, LaunchOp launch,
-                                     KernelOp kernel, const Callee &callee) {
+/// Returns an operand for each explicit entry of the metadata.
+static SmallVector<Value> buildEntries(OpBuilder &builder, LaunchOp launch,
+                                       KernelOp kernel, const Callee &callee) {
   Location loc = launch.getLoc();
   SmallVector<ParameterSource> sources = getParameterSources(launch, kernel);
   DenseMap<unsigned, SmallVector<Value>> descriptors;
-  SmallVector<Value> operands;
-  for (SlotAttr slot : kernel.getLayoutAttr().getSlots()) {
-    if (slot.getField())
-      continue;
-    unsigned index = callee.signature.getParameterIndex(slot);
-    uint32_t offset = slot.getArgumentOffset() -
-                      callee.signature.getParameters()[index].offsetInArgument;
-    auto [value, isAddress, field] = sources[index];
-    if (isAddress) {
-      operands.push_back(
-          loadBytes(builder, loc, value, offset, slot.getSize()));
-      continue;
-    }
+  auto read = [&](const plan::Slot &slot) {
+    auto [value, isAddress, field] = sources[slot.argument];
+    if (isAddress)
+      return loadBytes(builder, loc, value, slot.argumentOffset, slot.size);
     if (field) {
-      SmallVector<Value> &fields = descriptors[slot.getArgument()];
+      unsigned memref =
+          callee.signature.getParameters()[slot.argument].argument;
+      SmallVector<Value> &fields = descriptors[memref];
       if (fields.empty())
-        fields = unpackMemRef(builder, loc, value,
-                              callee.readsStart[slot.getArgument()]);
+        fields = unpackMemRef(builder, loc, value, callee.readsStart[memref]);
       value = fields[*field];
     }
     value = toStorage(builder, loc, value);
-    operands.push_back(
-        slot.getExtension()
-            ? resizeInteger(builder, loc, value, 32, *slot.getExtension())
-            : extractBytes(builder, loc, value, offset, slot.getSize()));
-  }
-  return operands;
+    return slot.extension == plan::Extension::None
+               ? extractBytes(builder, loc, value, slot.argumentOffset,
+                              slot.size)
+               : resizeInteger(builder, loc, value, 32,
+                               Extension(slot.extension));
+  };
+
+  SmallVector<Value> steps = buildSteps(builder, loc, callee.plan.steps, read);
+  std::map<uint32_t, Value> merged;
+  for (const auto &[offset, size, step] : callee.plan.computedSlots)
+    merged[offset] = resizeInteger(builder, loc, steps[step], 8 * size);
+  for (const plan::Slot &slot : callee.plan.slots)
+    if (slot.size && callee.plan.abi == plan::Abi::Precompute)
+      merged[slot.offset] = read(slot);
+  return llvm::map_to_vector(getEntries(callee.plan), [&](plan::Entry entry) {
+    if (entry.slot)
+      return read(*entry.slot);
+    return joinBytes(builder, loc,
+                     {merged.lower_bound(entry.offset),
+                      merged.lower_bound(entry.offset + entry.size)});
+  });
 }
 
 static gpu::KernelDim3 buildSizes(OpBuilder &builder, LaunchOp launch,
@@ -108,8 +119,8 @@ struct LowerLaunch : OpRewritePattern<LaunchOp> {
       return rewriter.notifyMatchFailure(
           launch, "the kernel has no layout, or is in another module");
     SmallVector<Value> operands =
-        buildSlots(rewriter, launch, kernel,
-                   callees.try_emplace(kernel, kernel).first->second);
+        buildEntries(rewriter, launch, kernel,
+                     callees.try_emplace(kernel, kernel).first->second);
     gpu::KernelDim3 blocks = buildSizes(rewriter, launch, launch.getBlocks());
     gpu::KernelDim3 threads = buildSizes(rewriter, launch, launch.getThreads());
     std::optional<gpu::KernelDim3> clusters;

@@ -124,7 +124,7 @@ LogicalResult ArgumentAttr::verify(EmitError emitError, StringAttr name,
 LogicalResult SlotAttr::verify(EmitError emitError, uint32_t offset,
                                uint32_t size, uint32_t align, SlotSource source,
                                bool preloaded) {
-  auto [field, argument, argumentOffset, extension] = source;
+  auto [field, argument, argumentOffset, extension, step] = source;
   if (failed(verifyAlignment(emitError, align)))
     return failure();
   if (offset % align)
@@ -138,6 +138,10 @@ LogicalResult SlotAttr::verify(EmitError emitError, uint32_t offset,
                        << " has size and alignment " << getImplicitSize(*field);
   if (field && (argument || argumentOffset || extension))
     return emitError() << "a hidden field comes from no argument";
+  if (step && (field || argument || argumentOffset || extension))
+    return emitError() << "a computed slot has no other source";
+  if (step && size != 4 && size != 8)
+    return emitError() << "a computed slot has size 4 or 8";
   if (extension && (size != 4 || align != 4))
     return emitError() << "an extended slot has size and alignment 4";
   return success();
@@ -194,8 +198,10 @@ LogicalResult LayoutAttr::verify(EmitError emitError, Abi abi, uint32_t size,
       return emitSlotError()
              << (isInWindow ? "must" : "cannot") << " be marked preloaded when "
              << preloadDwords << " dwords are";
-    if (slot.getExtension() && abi != Abi::Pack)
+    if (slot.getExtension() && abi < Abi::Pack)
       return emitSlotError() << "only 'pack' lets the host extend";
+    if (slot.getSource().step && abi != Abi::Precompute)
+      return emitSlotError() << "only 'precompute' lets the host compute";
     if (!slot.getField() && seen != Uses::None)
       return emitSlotError() << "arguments come before hidden fields";
     if (slot.getField() && hasAny(seen, toUses(*slot.getField())))
@@ -205,6 +211,21 @@ LogicalResult LayoutAttr::verify(EmitError emitError, Abi abi, uint32_t size,
       seen |= toUses(*slot.getField());
   }
   return verifyNoOverlap(emitError, slots);
+}
+
+LogicalResult StepsAttr::verify(EmitError emitError,
+                                ArrayRef<plan::Step> steps) {
+  if (steps.size() > plan::maxSteps)
+    return emitError() << "the host would take " << steps.size()
+                       << " steps, which exceeds the limit of "
+                       << plan::maxSteps;
+  for (auto [index, step] : llvm::enumerate(steps)) {
+    if (step.bits < 1 || step.bits > 64)
+      return emitError() << "step " << index << " must have 1 to 64 bits";
+    if (!step.isLeaf() && *llvm::max_element(step.operands) >= index)
+      return emitError() << "step " << index << " must come after its operands";
+  }
+  return success();
 }
 
 LogicalResult KernelAbiAttr::verify(EmitError emitError, StringAttr name,
@@ -242,7 +263,7 @@ LogicalResult TargetAttr::verify(EmitError emitError, StringRef chipName,
   if (optLevel > 3)
     return emitError() << "optimisation level " << optLevel
                        << " is not 0, 1, 2 or 3";
-  if (hostExtension && abi != Abi::Pack)
+  if (hostExtension && abi < Abi::Pack)
     return emitError() << "host extension changes argument sizes, so it needs "
                        << "the 'pack' ABI, not '" << stringifyAbi(abi) << "'";
   return success();

@@ -5,9 +5,10 @@ kabi_add_mlir_library(KABIDialect
   KABIAttrs.cpp
   KABIDialect.cpp
   KABIOps.cpp
+  KernelPlan.cpp
   LaunchOperands.cpp
   OpVerifiers.cpp
   Signature.cpp
   TypeLayout.cpp
   Versions.cpp
-  LINK KABISupport)
+  LINK KABIRuntime KABISupport)

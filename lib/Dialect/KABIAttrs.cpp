@@ -41,6 +41,24 @@ static void printInBrackets(AsmPrinter &printer, AttrT attr) {
   printer << '>';
 }
 
+/// Prints a list in square brackets, with a line for each item.
+template <typename T, typename Print>
+static void printLines(AsmPrinter &printer, ArrayRef<T> items, Print print) {
+  printer << '[';
+  printer.increaseIndent();
+  llvm::interleave(
+      items,
+      [&](const T &item) {
+        printer.printNewline();
+        print(item);
+      },
+      [&] { printer << ','; });
+  printer.decreaseIndent();
+  if (!items.empty())
+    printer.printNewline();
+  printer << ']';
+}
+
 //===----------------------------------------------------------------------===//
 // ArgumentAttr
 //===----------------------------------------------------------------------===//
@@ -132,8 +150,11 @@ SlotAttr SlotAttr::parseBare(AsmParser &parser) {
       return {};
     if (succeeded(parser.parseOptionalKeyword(&word, {"sext", "zext"})))
       source.extension = symbolizeExtension(word);
+  } else if (word == "step") {
+    if (parser.parseInteger(source.step.emplace()))
+      return {};
   } else if (!source.field) {
-    parser.emitError(loc, "expected 'arg' or a hidden field, found '")
+    parser.emitError(loc, "expected 'arg', 'step' or a hidden field, found '")
         << word << "'";
     return {};
   }
@@ -147,6 +168,8 @@ void SlotAttr::printBare(AsmPrinter &printer) const {
           << getAlign() << " = ";
   if (getField())
     printer << stringifyImplicit(*getField());
+  else if (getSource().step)
+    printer << "step " << *getSource().step;
   else
     printer << "arg " << getArgument() << '[' << getArgumentOffset() << ']';
   if (getExtension())
@@ -199,17 +222,62 @@ void LayoutAttr::print(AsmPrinter &printer) const {
           << ", align " << getAlign() << ", preload " << getPreloadDwords();
   if (getBlock())
     printer << ", block " << *getBlock();
-  printer << ", [";
-  printer.increaseIndent();
-  llvm::interleave(
-      getSlots(),
-      [&](SlotAttr slot) {
-        printer.printNewline();
-        slot.printBare(printer);
-      },
-      [&] { printer << ','; });
-  printer.decreaseIndent();
-  if (!getSlots().empty())
-    printer.printNewline();
-  printer << "]>";
+  printLines(printer << ", ", getSlots(),
+             [&](SlotAttr slot) { slot.printBare(printer); });
+  printer << '>';
+}
+
+//===----------------------------------------------------------------------===//
+// StepsAttr
+//===----------------------------------------------------------------------===//
+
+static ParseResult parseStep(AsmParser &parser, size_t position,
+                             plan::Step &step) {
+  SMLoc loc = parser.getCurrentLocation();
+  size_t label = 0;
+  StringRef name;
+  SmallVector<uint32_t, 3> operands;
+  if (parser.parseInteger(label) || parser.parseEqual() ||
+      parser.parseKeyword(&name) ||
+      parser.parseCommaSeparatedList(
+          AsmParser::Delimiter::Paren,
+          [&] { return parser.parseInteger(operands.emplace_back()); }) ||
+      parser.parseColon() || parser.parseInteger(step.bits))
+    return failure();
+  if (label != position)
+    return parser.emitError(loc, "expected step ") << position;
+  std::optional<plan::Opcode> opcode = plan::lookUpOpcode(name);
+  if (!opcode)
+    return parser.emitError(loc, "unknown operation '") << name << "'";
+  step.opcode = *opcode;
+  if (operands.size() != step.getInfo().numOperands)
+    return parser.emitError(loc) << "'" << name << "' takes "
+                                 << step.getInfo().numOperands << " operands";
+  llvm::copy(operands, step.operands.begin());
+  return success();
+}
+
+Attribute StepsAttr::parse(AsmParser &parser, Type) {
+  SMLoc loc = parser.getCurrentLocation();
+  SmallVector<plan::Step> steps;
+  auto parseNext = [&] {
+    size_t position = steps.size();
+    return parseStep(parser, position, steps.emplace_back());
+  };
+  if (parser.parseLess() ||
+      parser.parseCommaSeparatedList(AsmParser::Delimiter::Square, parseNext) ||
+      parser.parseGreater())
+    return {};
+  return parser.getChecked<StepsAttr>(loc, parser.getContext(),
+                                      ArrayRef(steps));
+}
+
+void StepsAttr::print(AsmPrinter &printer) const {
+  printLines(printer << '<', getSteps(), [&](const plan::Step &step) {
+    printer << &step - getSteps().data() << " = "
+            << StringRef(step.getInfo().name) << '('
+            << ArrayRef(step.operands).take_front(step.getInfo().numOperands)
+            << ") : " << step.bits;
+  });
+  printer << '>';
 }

@@ -68,9 +68,14 @@ LogicalResult KABIDialect::verifyOperationAttribute(Operation *op,
   if (name == version1RootsName && isa<LLVM::CallOp>(op) &&
       isa<DenseI32ArrayAttr>(attribute.getValue()))
     return success();
+  KernelAbiAttr abi = getAbiAttrHelper().getAttr(op);
+  if (name == getStepsAttrHelper().getName())
+    return expect(getStepsAttrHelper(), isa<KernelOp>(op) || abi, "a kernel");
   if (name == getAbiAttrHelper().getName())
-    return expect(getAbiAttrHelper(), function && !isDeclaration,
-                  "an llvm.func with a body");
+    return failure(
+        failed(expect(getAbiAttrHelper(), function && !isDeclaration,
+                      "an llvm.func with a body")) ||
+        failed(verifySteps(op, abi.getArguments(), abi.getLayout())));
   return op->emitError() << "unknown attribute " << name;
 }
 

@@ -63,13 +63,37 @@ static LogicalResult verifyFunctionAttributes(KernelOp kernel) {
           ROCDL::ROCDLDialect::ReqdWorkGroupSizeAttrHelper::getNameStr())));
 }
 
+LogicalResult kabi::verifySteps(Operation *kernel, ArrayAttr signature,
+                                LayoutAttr layout) {
+  StepsAttr table = getSteps(kernel);
+  auto steps = table ? table.getSteps() : ArrayRef<plan::Step>();
+  for (auto [index, step] : llvm::enumerate(steps))
+    if (auto [argument, offset, unused] = step.operands;
+        step.opcode == plan::Opcode::Argument &&
+        (argument >= signature.size() ||
+         !canHostRead(cast<ArgumentAttr>(signature[argument]), offset,
+                      step.bits)))
+      return kernel->emitOpError()
+             << "has no integer of " << step.bits << " bits at offset "
+             << offset << " of argument " << argument << " for step " << index;
+  for (SlotAttr slot : layout ? layout.getSlots() : ArrayRef<SlotAttr>())
+    if (std::optional<uint32_t> step = slot.getSource().step;
+        step &&
+        (*step >= steps.size() || steps[*step].bits > 8 * slot.getSize()))
+      return kernel->emitOpError()
+             << "has no step " << *step << " that fits in " << slot.getSize()
+             << " bytes";
+  return success();
+}
+
 LogicalResult KernelOp::verify() {
   if (getSymName().empty() || getSymName().contains('\0'))
     return emitOpError("needs a name that is not empty and has no NUL");
   auto emitError = [&] { return emitOpError(); };
   Signature signature(getSignature());
   if (failed(signature.verifyLimits(emitError)) ||
-      failed(verifyFunctionAttributes(*this)))
+      failed(verifyFunctionAttributes(*this)) ||
+      failed(verifySteps(*this, getSignature(), getLayoutAttr())))
     return failure();
   return getLayout() ? signature.verifyLayout(*getLayout(), emitError)
                      : success();
@@ -83,6 +107,8 @@ LogicalResult BodyOp::verify() {
     return emitOpError("must be inside a kernel");
   if (find(function) != *this)
     return emitOpError("is not the only body of its kernel");
+  if (getPaths() && getPaths()->size() != getNumOperands())
+    return emitOpError("needs one of `paths` for each operand");
   SmallVector<unsigned> named(getGlobalRoots().value_or(ArrayRef<int32_t>()));
   for (ExtentAttr extent : getExtents())
     named.push_back(extent.getOperand());
@@ -234,6 +260,19 @@ LogicalResult ExtendedOp::verify() {
     return emitOpError() << "argument " << getIndex()
                          << " is not an integer of at most 16 bits";
   return success(bool(source));
+}
+
+LogicalResult ComputedOp::verify() {
+  auto kernel = dyn_cast_or_null<KernelOp>(
+      (*this)->getParentWithTrait<OpTrait::IsIsolatedFromAbove>());
+  if (!kernel)
+    return emitOpError("must be inside a kabi.kernel");
+  StepsAttr steps = getSteps(kernel);
+  if (!steps || getStep() >= steps.getSteps().size() ||
+      !getType().isInteger(steps.getSteps()[getStep()].bits))
+    return emitOpError() << "needs a step " << getStep() << " of type "
+                         << getType() << " in its kernel's kabi.steps";
+  return success();
 }
 
 LogicalResult ImplicitOp::verify() {

@@ -75,6 +75,22 @@ bool kabi::isNarrowInteger(ArgumentAttr argument) {
   return integer && integer.getWidth() <= 16 && !argument.getByRef();
 }
 
+bool kabi::canHostRead(ArgumentAttr argument, uint64_t offset, unsigned bits) {
+  for (const Parameter &parameter : getParameters(argument, 0)) {
+    if (offset < parameter.offsetInArgument ||
+        offset >= parameter.offsetInArgument + parameter.size)
+      continue;
+    // A pointer may be replaced by the runtime, and spare bits are junk.
+    return bits <= 64 &&
+           (argument.getByRef() ||
+            !isa<LLVM::LLVMPointerType>(parameter.type)) &&
+           8 * (offset - parameter.offsetInArgument) + bits <=
+               (argument.getByRef() ? 8 * parameter.size
+                                    : getTypeLayout(parameter.type).bits);
+  }
+  return false;
+}
+
 Signature::Signature(ArrayAttr arguments) : arguments(arguments) {
   for (unsigned i = 0, e = arguments.size();
        i < e && parameters.size() <= plan::maxArguments; ++i) {
@@ -129,6 +145,8 @@ Signature::verifyLayout(LayoutAttr layout,
   for (SlotAttr slot : layout.getSlots()) {
     if (slot.getField())
       break;
+    if (slot.getSource().step)
+      continue;
     auto emitSlotError = [&] {
       return emitError() << "slot " << position << ": ";
     };
@@ -147,7 +165,7 @@ Signature::verifyLayout(LayoutAttr layout,
              << "only a whole integer of at most 16 bits can be extended";
 
     const Parameter &parameter = parameters[*found];
-    if (layout.getAbi() != Abi::Pack &&
+    if (layout.getAbi() < Abi::Pack &&
         (*found != position || slot.getSize() != parameter.size ||
          (slot.getSize() && slot.getAlign() != parameter.align)))
       return emitSlotError()
@@ -159,7 +177,7 @@ Signature::verifyLayout(LayoutAttr layout,
              << ", not " << slot.getOffset();
     ++position;
   }
-  if (layout.getAbi() != Abi::Pack && position != parameters.size())
+  if (layout.getAbi() < Abi::Pack && position != parameters.size())
     return emitError() << "'" << mode << "' needs a slot for each of the "
                        << parameters.size() << " arguments, but there are "
                        << position;

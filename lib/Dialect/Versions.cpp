@@ -13,8 +13,9 @@ using namespace kabi;
 static LogicalResult adoptMode(KernelOp kernel) {
   if (std::optional<StringRef> mode = getPassthrough(kernel, kernelAbiName)) {
     if (!symbolizeAbi(*mode))
-      return kernel.emitError() << kernelAbiName << " must be 'preserve', "
-                                << "'reorder' or 'pack', not '" << *mode << "'";
+      return kernel.emitError()
+             << kernelAbiName << " must be 'preserve', "
+             << "'reorder', 'pack' or 'precompute', not '" << *mode << "'";
     if (!kernel.getAbi())
       kernel.setAbi(symbolizeAbi(*mode));
     setPassthrough(kernel, kernelAbiName, std::nullopt);
@@ -45,7 +46,8 @@ static LogicalResult adoptBody(LLVM::CallOp call,
       builder, call.getLoc(), declaration.getSymNameAttr(),
       dialect.getDefinedInAttrHelper().getAttr(declaration), call.getOperands(),
       uses, reads.empty() ? nullptr : builder.getArrayAttr(reads),
-      call->getAttrOfType<DenseI32ArrayAttr>(version1RootsName));
+      call->getAttrOfType<DenseI32ArrayAttr>(version1RootsName),
+      /*paths=*/nullptr, /*note=*/nullptr);
   call.erase();
   return body.verify();
 }

@@ -69,8 +69,47 @@ static std::string abbreviate(StringRef name) {
   return name.substr(name.find('_') + 1).str();
 }
 
+/// Returns the kernel with an entry for each slot, where the metadata merges
+/// them. The computed ones come last.
+static kabi::object::Kernel withEachSlot(const KernelReport &report) {
+  kabi::object::Kernel kernel = *report.kernel;
+  const plan::Kernel *plan = report.storedPlan;
+  if (!plan || plan->abi != plan::Abi::Precompute)
+    return kernel;
+  erase_if(kernel.args, [](const ArgumentEntry &e) { return !e.isHidden(); });
+  auto add = [&](uint32_t offset, uint32_t size,
+                 StringRef kind) -> ArgumentEntry & {
+    ArgumentEntry &entry = kernel.args.emplace_back();
+    entry.offset = offset;
+    entry.size = size;
+    entry.kind = kind;
+    return entry;
+  };
+  for (const plan::Slot &slot : plan->slots) {
+    bool isPointer =
+        plan->arguments[slot.argument].kind == plan::ValueKind::Pointer;
+    add(slot.offset, slot.size, isPointer ? "global_buffer" : "by_value")
+        .extension = slot.extension;
+  }
+  for (const plan::ComputedSlot &slot : plan->computedSlots)
+    add(slot.offset, slot.size, "computed");
+  return kernel;
+}
+
+static void describeComputed(const plan::Kernel &plan, uint32_t index,
+                             Span &span) {
+  uint32_t step = plan.computedSlots[index].step;
+  span.category = Span::Value;
+  span.label = span.shortLabel = plan.steps[step].opcode == plan::Opcode::Guard
+                                     ? "guard"
+                                     : "step" + to_string(step);
+  span.type = "i" + to_string(plan.steps[step].bits);
+  span.remark = "= " + toPrintable(describeStep(plan, step));
+}
+
 Layout::Layout(const KernelReport &report) {
-  const kabi::object::Kernel &kernel = *report.kernel;
+  kabi::object::Kernel kernel = withEachSlot(report);
+  const plan::Kernel *plan = report.storedPlan;
   segmentSize = kernel.segmentSize;
   preloadBegin = 4 * kernel.descriptor.preloadOffset;
   preloadEnd = preloadBegin + 4 * kernel.descriptor.preloadLength;
@@ -87,8 +126,10 @@ Layout::Layout(const KernelReport &report) {
       span.label = toPrintable(name);
       span.type = "hidden";
       span.shortLabel = toPrintable(abbreviate(name));
+    } else if (plan && explicitCount >= plan->slots.size()) {
+      describeComputed(*plan, explicitCount++ - plan->slots.size(), span);
     } else {
-      describeArgument(entry, explicitCount++, report.storedPlan, span);
+      describeArgument(entry, explicitCount++, plan, span);
     }
     if (entry.offset + entry.size > segmentSize)
       span.remark = "outside the segment";

@@ -8,4 +8,10 @@ kabi_add_library(KABILLVMIR
   Partition.cpp
   PrivateAddresses.cpp
   Splice.cpp
-  StackCopies.cpp)
+  StackCopies.cpp
+  Specialize/Division.cpp
+  Specialize/Narrow.cpp
+  Specialize/Ranges.cpp
+  Specialize/Specialize.cpp
+  Specialize/Strides.cpp
+  Specialize/Uniforms.cpp)

@@ -26,7 +26,7 @@ public:
                                                  &kernel, &kernel.front())),
         slice(BranchInst::Create(head.getNextNode(), &head)) {}
 
-  Cut run();
+  Cut run(const HostFacts *host);
 
 private:
   bool isInBody(const Use &use) const {
@@ -216,7 +216,7 @@ void Cutter::extractBody() {
     cut.body->setMetadata(("kernel_arg_" + name).str(), nullptr);
 }
 
-Cut Cutter::run() {
+Cut Cutter::run(const HostFacts *host) {
   for (Value *copy : hoistCopies(slice)) {
     addresses.insert(copy);
     cut.reads.try_emplace(copy, ConstantRange::getFull(64));
@@ -226,6 +226,9 @@ Cut Cutter::run() {
   hoistLoads(slice);
   hoistAddresses();
   maskIgnoredBits(slice);
+  Specialization special;
+  if (host)
+    special = specialize(slice, *host, [&] { hoistArithmetic(); });
   DenseMap<const Value *, unsigned> ranks = rankByNeed(kernel);
   hoistArithmetic();
 
@@ -237,8 +240,20 @@ Cut Cutter::run() {
   stable_sort(cut.operands, [&](Value *a, Value *b) {
     return ranks.lookup_or(a, UINT_MAX) < ranks.lookup_or(b, UINT_MAX);
   });
+  cut.note = special.note;
+  if (!special.paths.empty())
+    cut.paths = map_to_vector(cut.operands, [&](Value *value) {
+      int8_t paths = 0;
+      for (Use &use : value->uses())
+        if (isInBody(use))
+          paths |= special.paths.lookup_or(
+              cast<Instruction>(use.getUser())->getParent(), BothPaths);
+      return paths ? paths : int8_t(GeneralPath);
+    });
   extractBody();
   return std::move(cut);
 }
 
-Cut kabi::cutKernel(Function &kernel) { return Cutter(kernel).run(); }
+Cut kabi::cutKernel(Function &kernel, const HostFacts *host) {
+  return Cutter(kernel).run(host);
+}

@@ -7,6 +7,7 @@
 #ifndef KABI_LIB_LLVMIR_SLICE_H
 #define KABI_LIB_LLVMIR_SLICE_H
 
+#include "kabi/LLVMIR/Cut.h"
 #include "llvm/IR/IRBuilder.h"
 
 namespace kabi {
@@ -29,6 +30,17 @@ void hoistLoads(llvm::IRBuilder<> &slice);
 
 /// Masks the arguments and the loads of the slice of which a half is ignored.
 void maskIgnoredBits(llvm::IRBuilder<> &slice);
+
+struct Specialization {
+  /// Empty unless there is a fast path. Blocks that are absent serve both.
+  llvm::DenseMap<llvm::BasicBlock *, Path> paths;
+  std::string note;
+};
+
+/// Rewrites the body as `cutKernel` says. `hoist` moves arithmetic to the
+/// slice.
+Specialization specialize(llvm::IRBuilder<> &slice, const HostFacts &facts,
+                          llvm::function_ref<void()> hoist);
 
 } // namespace kabi
 

@@ -138,7 +138,9 @@ std::optional<unsigned> KernelDescriptor::getFirstSgpr(UserSgpr kind) const {
 }
 
 StringRef kabi::object::getSourceName(StringRef kernelName) {
-  kernelName.consume_back(".packed");
+  for (plan::Abi abi : {plan::Abi::Pack, plan::Abi::Precompute})
+    if (kernelName.consume_back(getSymbolSuffix(abi)))
+      break;
   return kernelName;
 }
 

@@ -25,8 +25,11 @@ static ArrayDocNode describeSlots(Document &document,
     entries.push_back(entry);
     return entry;
   };
-  for (const plan::Slot &slot : kernel.slots) {
-    MapDocNode entry = add(slot.offset, slot.size, "by_value");
+  for (auto [offset, size, only] : getEntries(kernel)) {
+    MapDocNode entry = add(offset, size, "by_value");
+    if (!only)
+      continue;
+    const plan::Slot &slot = *only;
     const plan::Argument &argument = kernel.arguments[slot.argument];
     bool isExtended = slot.extension != plan::Extension::None;
     if (slot.size == argument.size || isExtended) {

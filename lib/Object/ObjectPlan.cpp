@@ -12,13 +12,13 @@ using namespace kabi::object;
 static bool agrees(const plan::Kernel &plan, const Kernel &kernel) {
   auto entries = make_filter_range(
       kernel.args, [](const ArgumentEntry &e) { return !e.isHidden(); });
+  std::vector<plan::Entry> wanted = getEntries(plan);
   return plan.segmentSize == kernel.segmentSize &&
-         std::equal(plan.slots.begin(), plan.slots.end(), entries.begin(),
-                    entries.end(),
-                    [](const plan::Slot &slot, const ArgumentEntry &entry) {
-                      return slot.offset == entry.offset &&
-                             slot.size == entry.size;
-                    });
+         std::equal(
+             wanted.begin(), wanted.end(), entries.begin(), entries.end(),
+             [](const plan::Entry &slot, const ArgumentEntry &entry) {
+               return slot.offset == entry.offset && slot.size == entry.size;
+             });
 }
 
 Expected<plan::Plan> kabi::object::readStoredPlan(const CodeObject &object) {
@@ -75,7 +75,8 @@ Expected<plan::Kernel> kabi::object::derivePlan(const Kernel &kernel) {
         kernel.descriptor.preloadLength, divideCeil(kernel.segmentSize, 4));
 
   for (const ArgumentEntry &entry : kernel.args) {
-    if (entry.originalIndex)
+    if (entry.originalIndex ||
+        kernel.name.ends_with(getSymbolSuffix(plan::Abi::Precompute)))
       return createStringError("kernel '" + kernel.name +
                                "' has rewritten arguments but no launch plan");
     if (!entry.isHidden()) {

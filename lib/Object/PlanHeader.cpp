@@ -71,6 +71,23 @@ KABI_STATIC inline bool kabiIsValidGrid(const uint32_t *kabiGrid,
 #endif
 )";
 
+/// Defines a function for each opcode, in the words of the runtime library.
+static void emitOpcodes(raw_ostream &os) {
+  os << "\n#ifndef KABI_GENERATED_SUPPORT_3\n#define "
+        "KABI_GENERATED_SUPPORT_3\n";
+  for (const OpcodeInfo &info :
+       llvm::drop_begin(opcodes, size_t(Opcode::Argument) + 1))
+    os << formatv(R"(
+KABI_STATIC inline uint64_t kabi_{0}(uint64_t a, uint64_t b, uint64_t c, int spare) {{
+  int64_t sa = (int64_t)(a << spare) >> spare, sb = (int64_t)(b << spare) >> spare;
+  (void)c, (void)sa, (void)sb;
+  return {1};
+}
+)",
+                  "do_" + std::string(info.name), info.value);
+  os << "\n#endif\n";
+}
+
 /// Returns the C type of a value, with the space that a declarator needs after
 /// it, or nothing if callers give the address of its bytes.
 static std::optional<std::string> getScalarType(const Argument &argument) {
@@ -129,6 +146,7 @@ private:
   void emitGridCheck();
   void emitStruct();
   void emitPackSignature();
+  void emitSteps(std::vector<bool> &isRead);
   void emitPackBody();
   void emitParams();
 
@@ -170,6 +188,9 @@ std::vector<Member> KernelEmitter::getMembers() const {
   std::vector<Member> fields;
   for (uint32_t index : getSlotOrder(kernel))
     fields.push_back(getMember(index));
+  for (const auto &[offset, size, step] : kernel.computedSlots)
+    fields.push_back({offset, size, formatv("computed{0}", offset),
+                      formatv("uint{0}_t ", 8 * size)});
   llvm::SmallSet<HiddenField, 32> seen;
   for (const HiddenSlot &slot : kernel.hiddenSlots) {
     std::string name(getMetadataKind(slot.field));
@@ -268,6 +289,31 @@ static void absorbZeros(Conversion &store, std::vector<Range> &zeros) {
   store.size = size;
 }
 
+void KernelEmitter::emitSteps(std::vector<bool> &isRead) {
+  if (!kernel.steps.empty())
+    os << formatv("  uint64_t kabiSteps[{0}];\n", kernel.steps.size());
+  for (auto [index, step] : llvm::enumerate(kernel.steps)) {
+    auto [a, b, c] = step.operands;
+    std::string value = formatv("kabiSteps[{0}]", index);
+    if (step.opcode == Opcode::Constant) {
+      value = formatv("UINT64_C({0})", step.getConstant());
+    } else if (step.opcode == Opcode::Argument) {
+      isRead[a] = true;
+      os << formatv("  {0} = 0;\n  memcpy(&{0}, {1}, {2});\n", value,
+                    getSource({0, 0, a, b}), llvm::divideCeil(step.bits, 8));
+    } else {
+      value = formatv(
+          "kabi_do_{0}(kabiSteps[{1}], kabiSteps[{2}], kabiSteps[{3}], {4})",
+          step.getInfo().name, a, b, c, 64 - kernel.steps[a].bits);
+    }
+    os << formatv("  kabiSteps[{0}] = {1} & UINT64_C({2:x});\n", index, value,
+                  step.getMask());
+  }
+  for (const auto &[offset, size, step] : kernel.computedSlots)
+    os << formatv("  memcpy(kabiBytes + {0}, &kabiSteps[{1}], {2});\n", offset,
+                  step, size);
+}
+
 void KernelEmitter::emitPackBody() {
   Transfers transfers = getTransfers(kernel);
   std::vector<Conversion> stores = transfers.conversions;
@@ -292,6 +338,7 @@ void KernelEmitter::emitPackBody() {
           store.offset, store.size, getSource(store), store.bits,
           store.isSigned);
   }
+  emitSteps(isRead);
   for (Range range : transfers.zeros)
     if (range.size != 0)
       os << formatv("  memset(kabiBytes + {0}, 0, {1});\n", range.offset,
@@ -304,9 +351,10 @@ void KernelEmitter::emitPackBody() {
 
 void KernelEmitter::emitParams() {
   // C has no empty array either, so a kernel without slots gets one pointer.
-  std::vector<uint32_t> offsets(std::max<size_t>(kernel.slots.size(), 1));
-  for (auto [slot, offset] : llvm::zip_first(kernel.slots, offsets))
-    offset = slot.offset;
+  std::vector<Entry> entries = getEntries(kernel);
+  std::vector<uint32_t> offsets(std::max<size_t>(entries.size(), 1));
+  for (auto [entry, offset] : llvm::zip_first(entries, offsets))
+    offset = entry.offset;
   os << formatv("typedef struct {{ void *pointers[{1}]; } kabi_Params_{0};\n\n"
                 "KABI_STATIC inline kabi_Params_{0}\n"
                 "kabi_params_{0}(kabi_Args_{0} *kabiArgs) {{\n"
@@ -325,6 +373,8 @@ void kabi::emitHeader(const Plan &plan, raw_ostream &os, StringRef namePrefix) {
   std::vector<std::string> tails = getIdentifierTails(names);
 
   os << preamble;
+  if (getVersion(plan) > 1)
+    emitOpcodes(os);
   for (auto [kernel, tail] : llvm::zip_equal(plan.kernels, tails)) {
     // The guard follows the text. Two headers may then share a kernel, while
     // two layouts under one name clash, rather than one hiding the other.

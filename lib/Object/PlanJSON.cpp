@@ -37,6 +37,14 @@ static json::Value describe(const HiddenSlot &slot) {
                       {"field", StringRef(getName(slot.field))}};
 }
 
+static json::Value describe(const Step &step) {
+  return json::Object{
+      {"op", StringRef(step.getInfo().name)},
+      {"bits", step.bits},
+      {"operands", json::Array(llvm::ArrayRef(step.operands)
+                                   .take_front(step.getInfo().numOperands))}};
+}
+
 static json::Value describe(const Kernel &kernel) { return toJSON(kernel); }
 
 template <typename T>
@@ -60,12 +68,23 @@ json::Value kabi::toJSON(const Kernel &kernel) {
   object["arguments"] = describeAll(kernel.arguments);
   object["slots"] = describeAll(kernel.slots);
   object["hidden_slots"] = describeAll(kernel.hiddenSlots);
+  if (kernel.abi != Abi::Precompute)
+    return object;
+  json::Array slots;
+  for (const auto &[offset, size, step] : kernel.computedSlots)
+    slots.push_back(
+        json::Object{{"offset", offset},
+                     {"size", size},
+                     {"step", step},
+                     {"expression", toJSONString(describeStep(kernel, step))}});
+  object["steps"] = describeAll(kernel.steps);
+  object["computed_slots"] = std::move(slots);
   return object;
 }
 
 json::Value kabi::toJSON(const Plan &plan) {
   json::Object object;
-  object["version"] = currentVersion;
+  object["version"] = getVersion(plan);
   object["kernels"] = describeAll(plan.kernels);
   return object;
 }

@@ -1,6 +1,8 @@
 kabi_add_library(KABIRuntime NO_LLVM
   CopyProgram.cpp
   Encoding.cpp
+  Evaluator.cpp
+  Expression.cpp
   HiddenFields.cpp
   MessagePack.cpp
   Names.cpp

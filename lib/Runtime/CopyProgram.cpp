@@ -9,8 +9,8 @@
 using namespace kabi;
 using namespace kabi::plan;
 using Move = CopyProgram::Move;
-using Step = CopyProgram::Step;
-using Routine = decltype(Step::run);
+using Stage = CopyProgram::Stage;
+using Routine = decltype(Stage::run);
 using Arguments = const void *const *;
 
 //===----------------------------------------------------------------------===//
@@ -58,46 +58,53 @@ static void extend(const Move &move, Arguments arguments, char *segment) {
 }
 
 //===----------------------------------------------------------------------===//
-// Steps
+// Stages
 //===----------------------------------------------------------------------===//
 
-static KabiStatus runNext(const Step *step, Arguments arguments,
+static KabiStatus runNext(const Stage *stage, Arguments arguments,
                           char *segment) {
-  ++step;
-  if (__builtin_expect(!step->run, true))
+  ++stage;
+  if (__builtin_expect(!stage->run, true))
     return KabiSuccess;
-  return step->run(step, arguments, segment);
+  return stage->run(stage, arguments, segment);
 }
 
 template <auto Perform>
-static KabiStatus runOne(const Step *step, Arguments arguments, char *segment) {
-  Perform(step->moves[0], arguments, segment);
-  return runNext(step, arguments, segment);
+static KabiStatus runOne(const Stage *stage, Arguments arguments,
+                         char *segment) {
+  Perform(stage->moves[0], arguments, segment);
+  return runNext(stage, arguments, segment);
 }
 
 template <auto Perform>
-static KabiStatus runEach(const Step *step, Arguments arguments,
+static KabiStatus runEach(const Stage *stage, Arguments arguments,
                           char *segment) {
-  for (const Move &move : step->moves)
+  for (const Move &move : stage->moves)
     Perform(move, arguments, segment);
-  return runNext(step, arguments, segment);
+  return runNext(stage, arguments, segment);
+}
+
+static KabiStatus runEvaluator(const Stage *stage, Arguments arguments,
+                               char *segment) {
+  stage->evaluator->run(arguments, segment);
+  return runNext(stage, arguments, segment);
 }
 
 /// Most values are pointers or 32 bits wide. Up to this many of each are moved
-/// by one step that has no loop.
+/// by one stage that has no loop.
 static constexpr size_t maxUnrolled = 8;
 
 template <size_t NumQwords, size_t NumDwords>
-static KabiStatus runUnrolled(const Step *step, Arguments arguments,
+static KabiStatus runUnrolled(const Stage *stage, Arguments arguments,
                               char *segment) {
-  const Move *move = step->moves.data();
+  const Move *move = stage->moves.data();
 #pragma GCC unroll 8
   for (size_t i = 0; i != NumQwords; ++i)
     copyFixed<8>(*move++, arguments, segment);
 #pragma GCC unroll 8
   for (size_t i = 0; i != NumDwords; ++i)
     copyFixed<4>(*move++, arguments, segment);
-  return runNext(step, arguments, segment);
+  return runNext(stage, arguments, segment);
 }
 
 template <size_t... Indices>
@@ -121,8 +128,9 @@ static Move toMove(Copy copy) { return {copy, 0, false}; }
 
 static unsigned floorLog2(uint32_t value) { return 31 - __builtin_clz(value); }
 
-/// Clears one range that covers all of `zeros`. Later steps overwrite the rest.
-static Step makeZeroStep(const std::vector<Range> &zeros) {
+/// Clears one range that covers all of `zeros`. Later stages overwrite the
+/// rest.
+static Stage makeZeroStage(const std::vector<Range> &zeros) {
   static constexpr Routine byLog2Size[] = {
       runOne<zeroFixed<1>>,  runOne<zeroFixed<2>>,  runOne<zeroFixed<4>>,
       runOne<zeroFixed<8>>,  runOne<zeroFixed<16>>, runOne<zeroFixed<32>>,
@@ -139,14 +147,14 @@ static constexpr uint32_t maxSplitSize = 64;
 CopyProgram::CopyProgram(const Kernel &kernel) {
   Transfers transfers = getTransfers(kernel);
   if (!transfers.zeros.empty())
-    steps.push_back(makeZeroStep(transfers.zeros));
+    stages.push_back(makeZeroStage(transfers.zeros));
 
-  Step byLog2Width[] = {{runEach<copyFixed<1>>, {}},
-                        {runEach<copyFixed<2>>, {}},
-                        {runEach<copyFixed<4>>, {}},
-                        {runEach<copyFixed<8>>, {}},
-                        {runEach<copyFixed<16>>, {}}};
-  Step longCopies{runEach<copyAny>, {}};
+  Stage byLog2Width[] = {{runEach<copyFixed<1>>, {}},
+                         {runEach<copyFixed<2>>, {}},
+                         {runEach<copyFixed<4>>, {}},
+                         {runEach<copyFixed<8>>, {}},
+                         {runEach<copyFixed<16>>, {}}};
+  Stage longCopies{runEach<copyAny>, {}};
   for (const auto &[offset, size, argument, from] : transfers.copies) {
     if (size > maxSplitSize) {
       longCopies.moves.push_back(toMove({offset, size, argument, from}));
@@ -162,11 +170,11 @@ CopyProgram::CopyProgram(const Kernel &kernel) {
     }
   }
 
-  Step masks{runEach<maskByte>, {}}, extensions{runEach<extend>, {}};
+  Stage masks{runEach<maskByte>, {}}, extensions{runEach<extend>, {}};
   for (const Conversion &conversion : transfers.conversions)
     (conversion.size == 1 ? masks : extensions).moves.push_back(conversion);
 
-  Step unrolled{};
+  Stage unrolled{};
   auto takeForUnrolled = [&](std::vector<Move> &moves) {
     size_t count = std::min(moves.size(), maxUnrolled);
     unrolled.moves.insert(unrolled.moves.end(), moves.end() - count,
@@ -178,14 +186,16 @@ CopyProgram::CopyProgram(const Kernel &kernel) {
   size_t numDwords = takeForUnrolled(byLog2Width[2].moves);
   unrolled.run = getUnrolled(numQwords, numDwords);
 
-  auto add = [&](Step &step) {
-    if (!step.moves.empty())
-      steps.push_back(std::move(step));
+  auto add = [&](Stage &stage) {
+    if (!stage.moves.empty())
+      stages.push_back(std::move(stage));
   };
   std::for_each(std::begin(byLog2Width), std::end(byLog2Width), add);
-  for (Step *step : {&longCopies, &masks, &extensions, &unrolled})
-    add(*step);
-  if (steps.empty())
-    steps.push_back({getUnrolled(0, 0), {}});
-  steps.emplace_back();
+  for (Stage *stage : {&longCopies, &masks, &extensions, &unrolled})
+    add(*stage);
+  if (!kernel.computedSlots.empty())
+    stages.push_back({runEvaluator, {}, std::make_shared<Evaluator>(kernel)});
+  if (stages.empty())
+    stages.push_back({getUnrolled(0, 0), {}});
+  stages.emplace_back();
 }

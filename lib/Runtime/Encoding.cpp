@@ -63,16 +63,35 @@ static void map(IO &io, typename IO::template Ref<HiddenSlot> slot) {
 }
 
 template <typename IO>
+static void map(IO &io, typename IO::template Ref<Step> step) {
+  io.choice(step.opcode, Opcode(std::size(opcodes) - 1));
+  io.number(step.bits);
+  for (unsigned i = 0; i < step.getInfo().numOperands; ++i)
+    io.number(step.operands[i]);
+}
+
+template <typename IO>
+static void map(IO &io, typename IO::template Ref<ComputedSlot> slot) {
+  io.number(slot.offset);
+  io.number(slot.size);
+  io.number(slot.step);
+}
+
+template <typename IO>
 static void map(IO &io, typename IO::template Ref<Kernel> kernel) {
   io.string(kernel.name);
   io.stringAfter(kernel.symbol, kernel.name);
-  io.choice(kernel.abi, Abi::Pack);
+  io.choice(kernel.abi, io.version < 2 ? Abi::Pack : Abi::Precompute);
   io.number(kernel.segmentSize);
   io.number(kernel.segmentAlign);
   io.number(kernel.preloadDwords);
   io.list(kernel.arguments);
   io.list(kernel.slots);
   io.list(kernel.hiddenSlots);
+  if (kernel.abi == Abi::Precompute) {
+    io.list(kernel.steps);
+    io.list(kernel.computedSlots);
+  }
   if (io.form == Form::Full) {
     io.string(kernel.layoutSymbol);
     io.optionalNumber(kernel.block);
@@ -133,15 +152,24 @@ struct Writer {
   }
 
   Form form;
+  uint32_t version;
   std::string bytes;
 };
 } // namespace
 
+uint32_t plan::getVersion(const Plan &plan) {
+  return std::any_of(
+             plan.kernels.begin(), plan.kernels.end(),
+             [](const Kernel &each) { return each.abi == Abi::Precompute; })
+             ? 2
+             : 1;
+}
+
 std::string plan::encode(const Plan &plan, Form form) {
-  Writer writer{form, std::string(headerSize, '\0')};
+  Writer writer{form, getVersion(plan), std::string(headerSize, '\0')};
   map(writer, plan);
   std::string stored = std::move(writer.bytes);
-  store(&stored[0], currentVersion);
+  store(&stored[0], writer.version);
   store(&stored[4],
         computeChecksum(std::string_view(stored).substr(headerSize)));
   return stored;
@@ -163,7 +191,8 @@ public:
   template <typename T>
   using Ref = T &;
 
-  Reader(std::string_view stored, Form form) : form(form), stored(stored) {}
+  Reader(std::string_view stored, Form form, uint32_t version)
+      : form(form), version(version), stored(stored) {}
 
   void number(uint32_t &value) { value = readNumber(); }
 
@@ -198,6 +227,7 @@ public:
   }
 
   const Form form;
+  const uint32_t version;
 
 private:
   uint32_t readNumber(size_t limit = UINT32_MAX) {
@@ -254,10 +284,12 @@ Result<Plan> plan::decode(std::string_view stored, Form form) {
     return corrupt("the checksum does not match");
 
   Plan plan;
-  Reader reader(stored, form);
+  Reader reader(stored, form, version);
   map(reader, plan);
   if (std::optional<Error> error = reader.finish())
     return *error;
+  if (version != getVersion(plan))
+    return corrupt("version 1 could express it");
   if (std::optional<Error> error = verify(plan))
     return *error;
   return plan;

@@ -6,7 +6,8 @@ using namespace kabi;
 using namespace kabi::plan;
 
 std::string_view plan::getName(Abi abi) {
-  static constexpr std::string_view names[] = {"preserve", "reorder", "pack"};
+  static constexpr std::string_view names[] = {"preserve", "reorder", "pack",
+                                               "precompute"};
   return names[static_cast<size_t>(abi)];
 }
 

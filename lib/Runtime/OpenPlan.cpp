@@ -11,7 +11,8 @@ using namespace kabi::plan;
 
 static_assert(KabiAbiPreserve == int(Abi::Preserve) &&
               KabiAbiReorder == int(Abi::Reorder) &&
-              KabiAbiPack == int(Abi::Pack));
+              KabiAbiPack == int(Abi::Pack) &&
+              KabiAbiPrecompute == int(Abi::Precompute));
 static_assert(KabiValueInteger == int(ValueKind::Integer) &&
               KabiValueFloat == int(ValueKind::Float) &&
               KabiValueBFloat16 == int(ValueKind::BFloat16) &&
@@ -51,9 +52,10 @@ const char *kabiStatusGetMessage(KabiStatus status) {
 
 KabiKernel::KabiKernel(const Kernel &source)
     : program(source), numArguments(source.arguments.size()),
-      segmentSize(source.segmentSize), source(source) {
-  for (const Slot &slot : source.slots)
-    paramOffsets.push_back(slot.offset);
+      segmentSize(source.segmentSize), extraSize(getExtraSize(source)),
+      source(source) {
+  for (const Entry &entry : getEntries(source))
+    paramOffsets.push_back(entry.offset);
   for (const Argument &argument : source.arguments)
     arguments.push_back(
         {argument.name.c_str(), argument.type.c_str(),
@@ -155,7 +157,7 @@ size_t kabiKernelGetSegmentAlign(const KabiKernel *kernel) {
 }
 
 size_t kabiKernelGetExtraSize(const KabiKernel *kernel) {
-  return getExtraSize(kernel->source);
+  return kernel->extraSize;
 }
 
 size_t kabiKernelGetNumParams(const KabiKernel *kernel) {

@@ -14,6 +14,7 @@ struct KabiKernel {
   // Copied from `source`, so that a launch touches little memory.
   size_t numArguments;
   size_t segmentSize;
+  size_t extraSize;
   std::vector<uint32_t> paramOffsets;
 
   std::vector<KabiArgument> arguments;

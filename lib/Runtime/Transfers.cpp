@@ -18,6 +18,45 @@ std::vector<uint32_t> plan::getSlotOrder(const Kernel &kernel) {
   return order;
 }
 
+std::vector<Entry> plan::getEntries(const Kernel &kernel) {
+  std::vector<Entry> entries;
+  for (const Slot &slot : kernel.slots)
+    entries.push_back({slot.offset, slot.size, &slot});
+  if (kernel.abi != Abi::Precompute)
+    return entries;
+
+  for (const ComputedSlot &slot : kernel.computedSlots)
+    entries.push_back({slot.offset, slot.size, nullptr});
+  std::sort(entries.begin(), entries.end(),
+            [](const Entry &a, const Entry &b) { return a.offset < b.offset; });
+  std::vector<uint32_t> breaks = {UINT32_MAX};
+  for (const HiddenSlot &slot : kernel.hiddenSlots)
+    breaks.push_back(slot.offset);
+  std::sort(breaks.begin(), breaks.end());
+
+  std::vector<Entry> runs;
+  for (Entry entry : entries) {
+    if (entry.size == 0)
+      continue;
+    // The runtime replaces an LDS pointer, so that keeps an entry of its own.
+    const Argument *source =
+        entry.slot ? &kernel.arguments[entry.slot->argument] : nullptr;
+    if (!source || source->kind != ValueKind::Pointer || source->size != 4)
+      entry.slot = nullptr;
+    if (runs.empty() || entry.slot || runs.back().slot ||
+        *std::lower_bound(breaks.begin(), breaks.end(), runs.back().offset) <
+            entry.offset)
+      runs.push_back(entry);
+    else
+      runs.back().size = entry.offset + entry.size - runs.back().offset;
+  }
+  return runs;
+}
+
+uint32_t plan::getExtraSize(const Kernel &kernel) {
+  return getEntries(kernel).empty() ? 0 : std::max(kernel.segmentSize, 1u);
+}
+
 static bool continues(const Copy &first, const Copy &second) {
   return first.argument == second.argument &&
          first.offset + first.size == second.offset &&
@@ -26,11 +65,11 @@ static bool continues(const Copy &first, const Copy &second) {
 
 Transfers plan::getTransfers(const Kernel &kernel) {
   Transfers transfers;
-  uint32_t end = 0;
+  std::vector<Range> covered = {{kernel.segmentSize, 0}};
+  for (const ComputedSlot &slot : kernel.computedSlots)
+    covered.push_back({slot.offset, slot.size});
   auto cover = [&](uint32_t offset, uint32_t size) {
-    if (offset != end)
-      transfers.zeros.push_back({end, offset - end});
-    end = offset + size;
+    covered.push_back({offset, size});
   };
   auto addCopy = [&](Copy copy) {
     cover(copy.offset, copy.size);
@@ -59,6 +98,14 @@ Transfers plan::getTransfers(const Kernel &kernel) {
       addConversion({offset + wholeBytes - from, 1, argument, wholeBytes},
                     bits % 8, /*isSigned=*/false);
   }
-  cover(kernel.segmentSize, 0);
+
+  std::sort(covered.begin(), covered.end(),
+            [](Range a, Range b) { return a.offset < b.offset; });
+  uint32_t end = 0;
+  for (auto [offset, size] : covered) {
+    if (offset != end)
+      transfers.zeros.push_back({end, offset - end});
+    end = offset + size;
+  }
   return transfers;
 }

@@ -73,6 +73,43 @@ static Problem checkSlot(const Slot &slot, const Kernel &kernel) {
   return std::nullopt;
 }
 
+static Problem checkStep(const Step &step, size_t index, const Kernel &kernel) {
+  if (step.bits == 0 || step.bits > 64)
+    return "a value cannot have " + to_string(step.bits) + " bits";
+  for (uint32_t operand : step.operands)
+    if (!step.isLeaf() && operand >= index)
+      return "step " + to_string(operand) + " does not come before it";
+  if (step.opcode != Opcode::Argument)
+    return std::nullopt;
+  auto [argument, offset, unused] = step.operands;
+  if (argument >= kernel.arguments.size())
+    return "there is no argument " + to_string(argument);
+  if (8 * uint64_t(offset) + step.bits > kernel.arguments[argument].bits)
+    return "it reads past the value of argument " + to_string(argument);
+  return std::nullopt;
+}
+
+static Problem checkComputed(const Kernel &kernel) {
+  if (!kernel.steps.empty() && kernel.abi != Abi::Precompute)
+    return "only 'precompute' lets the host compute";
+  if (Problem problem = checkLimit("step count", kernel.steps.size(), maxSteps))
+    return problem;
+  for (size_t i = 0; i < kernel.steps.size(); ++i)
+    if (Problem problem = checkStep(kernel.steps[i], i, kernel))
+      return "step " + to_string(i) + ": " + *problem;
+  for (const auto &[offset, size, step] : kernel.computedSlots) {
+    if (step >= kernel.steps.size())
+      return "there is no step " + to_string(step);
+    if ((size != 4 && size != 8) || kernel.steps[step].bits > 8 * size)
+      return "step " + to_string(step) + " cannot have a slot of " +
+             to_string(size) + " bytes";
+    if (Problem problem =
+            checkInside(offset, size, "segment", kernel.segmentSize))
+      return "step " + to_string(step) + ": " + *problem;
+  }
+  return std::nullopt;
+}
+
 /// Expects every slot to lie inside the segment.
 static Problem checkOverlaps(const Kernel &kernel) {
   std::vector<std::pair<uint32_t, uint32_t>> ranges;
@@ -80,6 +117,8 @@ static Problem checkOverlaps(const Kernel &kernel) {
   for (const Slot &slot : kernel.slots)
     if (slot.size != 0)
       ranges.emplace_back(slot.offset, slot.offset + slot.size);
+  for (const ComputedSlot &slot : kernel.computedSlots)
+    ranges.emplace_back(slot.offset, slot.offset + slot.size);
   for (const HiddenSlot &slot : kernel.hiddenSlots)
     ranges.emplace_back(slot.offset, slot.offset + getSize(slot.field));
   std::sort(ranges.begin(), ranges.end());
@@ -109,6 +148,8 @@ static Problem checkKernel(const Kernel &kernel) {
     if (Problem problem = checkInside(slot.offset, getSize(slot.field),
                                       "segment", kernel.segmentSize))
       return std::string(getMetadataKind(slot.field)) + ": " + *problem;
+  if (Problem problem = checkComputed(kernel))
+    return problem;
   return checkOverlaps(kernel);
 }
 

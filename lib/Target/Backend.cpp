@@ -57,6 +57,7 @@ static std::string identifyPass(PassBuilder &builder, StringRef name) {
 
 static void
 runPipeline(Module &module, TargetMachine &machine, bool hasMovedHiddenFields,
+            StringRef mark,
             function_ref<void(PassBuilder &, ModulePassManager &)> build) {
   PassInstrumentationCallbacks callbacks;
   PipelineTuningOptions tuning;
@@ -68,10 +69,13 @@ runPipeline(Module &module, TargetMachine &machine, bool hasMovedHiddenFields,
       identifyPass(builder, "amdgpu-promote-kernel-arguments");
   callbacks.registerShouldRunOptionalPassCallback(
       [&](StringRef pass, const Any &unit) {
+        const auto *function = any_cast<const Function *>(&unit);
+        if (function && !mark.empty())
+          return (*function)->hasFnAttribute(mark);
         if (pass == foldsHiddenFields)
           return !hasMovedHiddenFields;
         return pass != promotesPointers ||
-               !any_cast<const Function *>(unit)->hasFnAttribute(keepFlatName);
+               !(*function)->hasFnAttribute(keepFlatName);
       });
   builder.registerPipelineEarlySimplificationEPCallback(
       [](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
@@ -105,15 +109,15 @@ void Backend::optimize(Module &module, bool hasMovedHiddenFields) {
   const OptimizationLevel levels[] = {
       OptimizationLevel::O0, OptimizationLevel::O1, OptimizationLevel::O2,
       OptimizationLevel::O3};
-  runPipeline(module, *machine, hasMovedHiddenFields,
+  runPipeline(module, *machine, hasMovedHiddenFields, {},
               [&](PassBuilder &builder, ModulePassManager &passes) {
                 passes =
                     builder.buildPerModuleDefaultPipeline(levels[optLevel]);
               });
 }
 
-void Backend::runPasses(Module &module, StringRef pipeline) {
-  runPipeline(module, *machine, false,
+void Backend::runPasses(Module &module, StringRef pipeline, StringRef mark) {
+  runPipeline(module, *machine, false, mark,
               [&](PassBuilder &builder, ModulePassManager &passes) {
                 cantFail(builder.parsePassPipeline(passes, pipeline));
               });

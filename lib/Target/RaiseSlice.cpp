@@ -80,6 +80,13 @@ Operation *SliceRaiser::raise(llvm::Instruction &source) {
         builder, loc,
         *getImplicitOfIntrinsic(call->getCalledFunction()->getName()));
 
+  if (call && !call->getIntrinsicID())
+    return builder.create(
+        loc,
+        builder.getStringAttr(
+            call->getCalledOperand()->getName().split(' ').first),
+        operands, type);
+
   // The rest have operations of their own names.
   std::string name =
       call ? "llvm.intr." + llvm::Intrinsic::getBaseName(call->getIntrinsicID())
@@ -128,10 +135,64 @@ static ArrayAttr getReads(const Cut &cut, Builder &builder) {
   return extents.empty() ? nullptr : builder.getArrayAttr(extents);
 }
 
+/// Returns the implicit argument that a parameter or a load of the slice is.
+static std::optional<Implicit> getField(const llvm::Value &value, BodyOp body) {
+  if (const auto *parameter = dyn_cast<llvm::Argument>(&value)) {
+    auto read =
+        body.getOperand(parameter->getArgNo()).getDefiningOp<ImplicitOp>();
+    return read ? std::optional(read.getField()) : std::nullopt;
+  }
+  const auto *load = dyn_cast<llvm::LoadInst>(&value);
+  if (!load)
+    return std::nullopt;
+  APInt offset(64, 0);
+  const auto *call = dyn_cast<llvm::CallInst>(
+      load->getPointerOperand()->stripAndAccumulateConstantOffsets(
+          load->getDataLayout(), offset, /*AllowNonInbounds=*/true));
+  if (!call)
+    return std::nullopt;
+  auto pieces = getImplicitPieces(
+      *getImplicitOfIntrinsic(call->getCalledFunction()->getName()),
+      offset.getSExtValue(),
+      load->getDataLayout().getTypeStoreSize(load->getType()),
+      getBlockFormat(*load->getModule()));
+  return pieces.size() == 1 && !pieces[0].offsetInField &&
+                 load->getType()->isIntegerTy(8 *
+                                              getImplicitSize(pieces[0].field))
+             ? std::optional(pieces[0].field)
+             : std::nullopt;
+}
+
+/// Cuts `kernel`, for a host that computes if its mode and its code allow that.
+static Cut cutForMode(llvm::Function &kernel, BodyOp body) {
+  auto op = body->getParentOfType<KernelOp>();
+  if (op.getMode() != Abi::Precompute || op.getLayout() ||
+      getTarget(op).getOptLevel() == 0 ||
+      hasAny(UseSummarizer(*kernel.getParent()).summarize(kernel),
+             Uses::SegmentPtr | Uses::DispatchId))
+    return cutKernel(kernel);
+  auto isKnownToHost = [&](const llvm::Argument &parameter) {
+    return isHostRead(body.getOperand(parameter.getArgNo()).getDefiningOp());
+  };
+  auto isGroupSize = [&](const llvm::Value &value) {
+    std::optional<Implicit> field = getField(value, body);
+    return field && ((*field >= Implicit::GroupSizeX &&
+                      *field <= Implicit::RemainderZ) ||
+                     (*field >= Implicit::WorkgroupSizeX &&
+                      *field <= Implicit::WorkgroupSizeZ));
+  };
+  HostFacts facts{isKnownToHost, isGroupSize};
+  return cutKernel(kernel, &facts);
+}
+
 static Cut raiseSlice(llvm::Function &kernel, BodyOp body,
                       TypeImporter &types) {
   addInferredFacts(kernel, body);
-  Cut cut = cutKernel(kernel);
+  Cut cut = cutForMode(kernel, body);
+  if (!cut.paths.empty())
+    body.setPaths(cut.paths);
+  if (!cut.note.empty() && wantsRemarks(body))
+    body.setNote(cut.note);
   SliceRaiser raiser{OpBuilder(body), body.getLoc(), types};
   for (auto [parameter, operand] :
        llvm::zip_equal(kernel.args(), body.getValues()))
@@ -163,6 +224,11 @@ LogicalResult kabi::raiseSlices(llvm::Module &module, ArrayRef<BodyOp> bodies) {
     return raiseSlice(*module.getFunction(body.getFunction()), body, types)
         .body;
   });
+
+  for (llvm::Function &function : llvm::make_early_inc_range(module))
+    if (function.isDeclaration() && function.use_empty() &&
+        function.getName().starts_with("kabi."))
+      function.eraseFromParent();
 
   // The offsets in the implicit block are those of the input's version.
   BlockFormat format = getBlockFormat(module);

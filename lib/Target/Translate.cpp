@@ -92,6 +92,7 @@ private:
   /// Bodies are optimised already, unless they change much here.
   bool needsOptimization = false;
   bool hasNewCasts = false;
+  bool needsCleanUp = false;
 };
 } // namespace
 
@@ -162,9 +163,10 @@ LogicalResult UnitTranslator::splice(BodyOp op) {
   bool isAlone = op.isAlone();
   needsOptimization |=
       !isAlone || !op.getUses() || body->hasFnAttribute(reoptimizeName);
-  body->removeFnAttr(reoptimizeName);
+  needsCleanUp |= body->hasFnAttribute(cleanUpName);
   // The layout has decided these.
-  SmallVector<StringRef> kept = {implicitBytesName, keepFlatName};
+  SmallVector<StringRef> kept = {implicitBytesName, keepFlatName,
+                                 reoptimizeName};
   for (const AbsenceAttribute &absence : getAbsenceAttributes())
     kept.push_back(absence.name);
   spliceBody(*call, kept, isAlone);
@@ -210,10 +212,17 @@ LogicalResult UnitTranslator::optimize(llvm::Module &linked) {
     backend.optimize(linked, hasMovedHiddenFields);
   else if (hasNewCasts)
     backend.runPasses(linked, "infer-address-spaces");
+  if (needsCleanUp && !needsOptimization)
+    backend.runPasses(linked,
+                      getenv("KP")
+                          ? getenv("KP")
+                          : "function(instsimplify,simplifycfg,early-cse,adce)",
+                      cleanUpName);
 
   for (llvm::Function &function : linked) {
     avoidBackendFaults(function);
     function.removeFnAttr(waveUseName);
+    function.removeFnAttr(cleanUpName);
     // The layout has the block, even if the optimiser removed its last read.
     if (function.getFnAttributeAsParsedInteger(implicitBytesName))
       function.removeFnAttr("amdgpu-no-implicitarg-ptr");

@@ -18,5 +18,8 @@ kabi_add_mlir_library(KABITransforms
   Layout/LoadPlan.cpp
   Layout/Pieces.cpp
   Layout/SlotMap.cpp
+  Precompute/MinimumCut.cpp
+  Precompute/Precompute.cpp
+  Precompute/Steps.cpp
   LINK KABIDialect)
 add_subdirectory(Launch)

@@ -17,7 +17,7 @@ static void explainKeptArguments(KernelOp kernel) {
     return;
   llvm::BitVector isRead(kernel.getSignature().size());
   for (const Access &access : getAccessesByNeed(kernel))
-    if (!access.field)
+    if (access.isArgument())
       isRead.set(access.argument);
   for (unsigned index : isRead.flip().set_bits())
     remarkDeclined(kernel, "remove-dead",

@@ -35,6 +35,7 @@ class Slot(NamedTuple):
     argument_offset: int | None = None
     extension: str | None = None
     field: str | None = None
+    step: int | None = None
 
 
 class Layout(NamedTuple):

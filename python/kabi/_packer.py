@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from . import _memrefs, _native, _values
 
-_ABIS = ("preserve", "reorder", "pack")
+_ABIS = ("preserve", "reorder", "pack", "precompute")
 
 
 def _check(what: str, value: int, low: int, bits: int) -> int:

@@ -31,7 +31,7 @@ def AttachTargetPass : PassBase<"kabi-attach-target", "PassWithTargetOptions"> {
     KABI_Option<"chip", "chip", "std::string", "",
                 "Processor and target features, as in gfx942 or gfx90a:xnack-">,
     KABI_Option<"abi", "abi", "std::string", "",
-                "What may change: preserve (the default), reorder or pack">,
+                "What may change: preserve (the default), reorder, pack or precompute">,
     KABI_Option<"codeObjectVersion", "code-object-version", "unsigned", "0",
                 "4, 5 or 6; by default the input's, or else 6">,
     KABI_Option<"waveSize", "wave-size", "unsigned", "0",

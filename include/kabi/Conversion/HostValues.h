@@ -10,12 +10,19 @@
 #ifndef KABI_CONVERSION_HOSTVALUES_H
 #define KABI_CONVERSION_HOSTVALUES_H
 
+#include "kabi/Runtime/Plan.h"
 #include "mlir/IR/Builders.h"
+
+#include <map>
 
 namespace kabi {
 
 /// Returns `value`, whose type has a `TypeLayout`, in its storage type.
 mlir::Value toStorage(mlir::OpBuilder &builder, mlir::Location loc,
+                      mlir::Value value);
+
+/// Returns the integer that has the bits of `value`, which is no aggregate.
+mlir::Value toInteger(mlir::OpBuilder &builder, mlir::Location loc,
                       mlir::Value value);
 
 /// Returns a launch size, which is an `index` or an integer, as an `i64`.
@@ -38,6 +45,17 @@ mlir::Value extractBytes(mlir::OpBuilder &builder, mlir::Location loc,
 /// Returns `size` bytes of the memory at `address`, which need not be aligned.
 mlir::Value loadBytes(mlir::OpBuilder &builder, mlir::Location loc,
                       mlir::Value address, uint64_t offset, uint64_t size);
+
+/// Returns one value for results of the above, by their offsets. Gaps are zero.
+mlir::Value joinBytes(mlir::OpBuilder &builder, mlir::Location loc,
+                      const std::map<uint32_t, mlir::Value> &pieces);
+
+/// Returns the value of each step, as an `i64`. `read` gives bytes of an
+/// argument as `extractBytes` does.
+llvm::SmallVector<mlir::Value>
+buildSteps(mlir::OpBuilder &builder, mlir::Location loc,
+           llvm::ArrayRef<plan::Step> steps,
+           llvm::function_ref<mlir::Value(const plan::Slot &)> read);
 
 /// Whether a host may put the members of `type` elsewhere than the device does.
 bool hasOtherHostLayout(mlir::Type type);

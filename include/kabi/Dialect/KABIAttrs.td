@@ -90,20 +90,21 @@ def KABI_ArgumentArrayAttr
 def KABI_SlotAttr : KABI_Attr<"Slot", "slot"> {
   let summary = "a run of bytes in the kernarg segment, and its origin";
   let description = [{
-    A slot holds bytes of one source argument, or one hidden field. With `sext`
-    or `zext`, the host widens a narrow integer to fill it. It is `preloaded` if
-    all of it arrives in registers.
+    A slot holds bytes of one source argument, one hidden field, or the value of a
+    step that the host computes. With `sext` or `zext`, the host widens a narrow
+    integer to fill it. It is `preloaded` if all of it arrives in registers.
 
     ```mlir
     #kabi.slot<at 0 size 8 align 8 = arg 0[120] preloaded>
     #kabi.slot<at 8 size 4 align 4 = arg 2[0] sext preloaded>
+    #kabi.slot<at 16 size 4 align 4 = step 3>
     #kabi.slot<at 12 size 2 align 2 = group_size_x>
     ```
 
     Constraints:
     - The alignment is a power of two, and divides the offset.
     - An implicit argument is a hidden field, and has that field's size.
-    - An extended slot takes 4 bytes, aligned to 4.
+    - An extended slot takes 4 bytes, aligned to 4, and a computed one 4 or 8.
   }];
   let parameters = (ins
     "uint32_t":$offset,
@@ -151,7 +152,7 @@ def KABI_LayoutAttr : KABI_Attr<"Layout", "layout"> {
     - Slots of arguments come before slots of hidden fields.
     - A slot is `preloaded` exactly if it is not empty and ends within the
       preloaded dwords.
-    - Only `pack` has extended slots.
+    - Extended slots need `pack` or `precompute`, and computed ones `precompute`.
   }];
   let parameters = (ins
     "Abi":$abi,
@@ -161,6 +162,31 @@ def KABI_LayoutAttr : KABI_Attr<"Layout", "layout"> {
     "std::optional<uint32_t>":$block,
     ArrayRefParameter<"SlotAttr">:$slots
   );
+  let hasCustomAssemblyFormat = 1;
+  let genVerifyDecl = 1;
+}
+
+def KABI_StepsAttr : KABI_Attr<"Steps", "steps"> {
+  let summary = "the integers that the host computes for each launch";
+  let description = [{
+    A table of [the launch plan's operations](launch-plan.md#steps), each with its
+    width in bits. Operands are earlier steps, except that `constant` takes its
+    low and high half, and `argument` a source argument and an offset into it.
+
+    ```mlir
+    #kabi.steps<[
+      0 = argument(1, 0) : 32,
+      1 = argument(2, 8) : 32,
+      2 = mul(0, 1) : 32
+    ]>
+    ```
+
+    Constraints:
+    - There are at most 8,192 steps, of 1 to 64 bits.
+    - On a kernel, an `argument` lies within the value of an argument, or of one
+      field of its descriptor, which is no pointer.
+  }];
+  let parameters = (ins ArrayRefParameter<"plan::Step">:$steps);
   let hasCustomAssemblyFormat = 1;
   let genVerifyDecl = 1;
 }
@@ -241,7 +267,7 @@ def KABI_TargetAttr : KABI_Attr<"Target", "target"> {
     - The chip supports `wave_size`.
     - `code_object_version` is 4, 5 or 6.
     - `opt_level` is at most 3.
-    - `host_extension` needs `abi = pack`.
+    - `host_extension` needs `abi = pack` or `precompute`.
     - `features` are known to LLVM, each has a `+` or `-`, and none is a wave
       size.
   }];

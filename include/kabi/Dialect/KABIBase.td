@@ -26,6 +26,7 @@ def KABI_Dialect : Dialect {
     | `kabi.uses` | a function declaration | what a call to it needs from the dispatch |
     | `kabi.defined_in` | a function declaration | the library that holds its code |
     | `kabi.has_libraries` | a `kabi.bitcode` of bodies | it holds library code that was chosen for the target's chip |
+    | `kabi.steps` | a kernel, also when lowered | what the host computes for it |
     | `kabi.abi` | a lowered kernel | its source name, signature and layout |
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect", "::mlir::gpu::GPUDialect"];
@@ -34,6 +35,7 @@ def KABI_Dialect : Dialect {
     "::kabi::UsesAttr":$uses,
     "::mlir::FlatSymbolRefAttr":$defined_in,
     "::mlir::UnitAttr":$has_libraries,
+    "::kabi::StepsAttr":$steps,
     "::kabi::KernelAbiAttr":$abi
   );
   let useDefaultAttributePrinterParser = 1;
@@ -63,7 +65,8 @@ class KABI_Enum<string name, string summary, list<EnumCase> cases>
 def KABI_Abi : KABI_Enum<"Abi", "what a layout may change", [
   I32EnumCase<"Preserve", 0, "preserve">,
   I32EnumCase<"Reorder", 1, "reorder">,
-  I32EnumCase<"Pack", 2, "pack">
+  I32EnumCase<"Pack", 2, "pack">,
+  I32EnumCase<"Precompute", 3, "precompute">
 ]>;
 
 def KABI_Extension : KABI_Enum<"Extension", "how an integer is widened", [

@@ -3,6 +3,7 @@
 #ifndef KABI_DIALECT_KABIDIALECT_H
 #define KABI_DIALECT_KABIDIALECT_H
 
+#include "kabi/Runtime/Plan.h"
 #include "kabi/Support/Chip.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Dialect.h"
@@ -52,8 +53,13 @@ struct SlotSource {
   unsigned argument = 0;
   uint32_t offset = 0;
   std::optional<Extension> extension = {};
+  /// If set, the bytes are the value of this step of `kabi.steps`.
+  std::optional<uint32_t> step = {};
 
-  auto tie() const { return std::tie(field, argument, offset, extension); }
+  bool isArgument() const { return !field && !step; }
+  auto tie() const {
+    return std::tie(field, argument, offset, extension, step);
+  }
   bool operator==(const SlotSource &other) const {
     return tie() == other.tie();
   }
@@ -61,6 +67,13 @@ struct SlotSource {
     return llvm::hash_value(source.tie());
   }
 };
+
+namespace plan {
+inline llvm::hash_code hash_value(const Step &step) {
+  return llvm::hash_combine(step.opcode, step.bits,
+                            llvm::ArrayRef(step.operands));
+}
+} // namespace plan
 } // namespace kabi
 
 #define GET_ATTRDEF_CLASSES

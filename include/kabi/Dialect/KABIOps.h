@@ -24,6 +24,16 @@ std::optional<llvm::StringRef> getPassthrough(mlir::Operation *function,
 void setPassthrough(mlir::Operation *function, llvm::StringRef key,
                     std::optional<llvm::StringRef> value);
 
+/// Returns what the host computes for a kernel, which may be lowered, or null.
+inline StepsAttr getSteps(mlir::Operation *kernel) {
+  return getKABIDialect(kernel).getStepsAttrHelper().getAttr(kernel);
+}
+
+/// Checks that the steps of a kernel fit its signature, and its layout the
+/// steps.
+llvm::LogicalResult verifySteps(mlir::Operation *kernel,
+                                mlir::ArrayAttr signature, LayoutAttr layout);
+
 /// Whether every launch of a kernel, which may be lowered, has only whole
 /// groups.
 bool hasUniformGroups(mlir::Operation *kernel);

@@ -99,7 +99,7 @@ def KABI_KernelOp : KABI_Op<"kernel", [
 
     /// The name that the code object exports.
     std::string getExportedName(Abi abi) {
-      return (getSymName() + (abi == Abi::Pack ? ".packed" : "")).str();
+      return (getSymName() + getSymbolSuffix(plan::Abi(abi))).str();
     }
 
     /// Returns the three sizes that every group has, or none.
@@ -305,6 +305,77 @@ def KABI_ExtendedOp : KABI_ArgumentOp<"extended"> {
 }
 
 //===----------------------------------------------------------------------===//
+// What the host computes
+//===----------------------------------------------------------------------===//
+
+def KABI_HostInteger : Type<
+    And<[AnySignlessInteger.predicate, CPred<"$_self.getIntOrFloatBitWidth() <= 64">]>,
+    "integer of at most 64 bits", "::mlir::IntegerType">;
+
+def KABI_ComputedOp : KABI_Op<"computed", [Pure]> {
+  let summary = "a value that the host has computed from the arguments";
+  let description = [{
+    Reads a step of the kernel's `kabi.steps`, which gets a slot of its own.
+
+    ```mlir
+    %count = kabi.computed 2 : i32
+    ```
+
+    Constraints: the enclosing kernel has that step, with the result's width.
+  }];
+  let arguments = (ins KABI_Count:$step);
+  let results = (outs KABI_HostInteger:$result);
+  let assemblyFormat = "$step attr-dict `:` type($result)";
+  let hasVerifier = 1;
+}
+
+def KABI_Log2Op : KABI_Op<"log2", [Pure, SameOperandsAndResultType]> {
+  let summary = "the binary logarithm of an unsigned integer, rounded up";
+  let description = [{
+    That of 0 is 0. Only `kabi-precompute` lowers it.
+
+    ```mlir
+    %shift = kabi.log2 %divisor : i32
+    ```
+  }];
+  let arguments = (ins KABI_HostInteger:$value);
+  let results = (outs KABI_HostInteger:$result);
+  let assemblyFormat = "$value attr-dict `:` type($result)";
+}
+
+def KABI_ReciprocalOp : KABI_Op<"reciprocal", [Pure, SameOperandsAndResultType]> {
+  let summary = "the multiplier that stands for a division";
+  let description = [{
+    The low bits of 2 to the power of `exponent`, at most 128, over `divisor`,
+    rounded up; or 0 if the divisor is. Only the host computes it, so the operands
+    must depend on arguments alone.
+
+    ```mlir
+    %multiplier = kabi.reciprocal %divisor, %exponent : i32
+    ```
+  }];
+  let arguments = (ins KABI_HostInteger:$divisor, KABI_HostInteger:$exponent);
+  let results = (outs KABI_HostInteger:$result);
+  let assemblyFormat = "operands attr-dict `:` type($result)";
+}
+
+def KABI_GuardOp : KABI_Op<"guard", [Pure]> {
+  let summary = "whether arguments allow a kernel's fast path";
+  let description = [{
+    Gives `limit`, which is not 0, if each of the values, read as unsigned, is below
+    2^31; otherwise 0. Only the host computes it, so the operands must depend on
+    arguments alone.
+
+    ```mlir
+    %limit = kabi.guard %groups if %count, %stride : i64, i64
+    ```
+  }];
+  let arguments = (ins I32:$limit, Variadic<KABI_HostInteger>:$values);
+  let results = (outs I32:$result);
+  let assemblyFormat = "$limit `if` $values attr-dict `:` type($values)";
+}
+
+//===----------------------------------------------------------------------===//
 // Implicit arguments
 //===----------------------------------------------------------------------===//
 
@@ -415,6 +486,8 @@ def KABI_BodyOp : KABI_Op<"body", [
     | `uses` | what it needs from the dispatch, with all that it calls |
     | `reads` | through which operands it only reads, and which bytes |
     | `global` | if it loads flat pointers, through which operands those are global |
+    | `paths` | if it has a fast path, who uses each operand: 1 for the general path, 2 for the fast one, which runs only if the kernel's `kabi.guard` holds, and 3 for both |
+    | `note` | for remarks: why it has no fast path, or what that leaves out |
 
     ```mlir
     kabi.body "pick" in @unit0(%out, %table : !llvm.ptr<1>, !llvm.ptr<4>)
@@ -432,20 +505,25 @@ def KABI_BodyOp : KABI_Op<"body", [
     Variadic<LLVM_Type>:$values,
     OptionalAttr<KABI_UsesAttr>:$uses,
     OptionalAttr<TypedArrayAttrBase<KABI_ExtentAttr, "extents">>:$reads,
-    OptionalAttr<DenseI32ArrayAttr>:$global_roots
+    OptionalAttr<DenseI32ArrayAttr>:$global_roots,
+    OptionalAttr<DenseI8ArrayAttr>:$paths,
+    OptionalAttr<StrAttr>:$note
   );
   let builders = [
     OpBuilder<(ins "::llvm::StringRef":$function, "::llvm::StringRef":$unit,
                    "::mlir::ValueRange":$values), [{
-      build($_builder, $_state, function, unit, values, {}, {}, {});
+      build($_builder, $_state, function, unit, values, {}, {}, {}, {}, {});
     }]>
   ];
   let assemblyFormat = [{
     $function `in` $unit `(` ($values^ `:` type($values))? `)` (`uses` $uses^)?
-    (`reads` $reads^)? (`global` $global_roots^)? attr-dict
+    (`reads` $reads^)? (`global` $global_roots^)? (`paths` $paths^)?
+    (`note` $note^)? attr-dict
   }];
   let hasVerifier = 1;
   let extraClassDeclaration = [{
+    enum Path : int8_t { General = 1, Fast = 2, BothPaths = 3 };
+
     ::llvm::SmallVector<ExtentAttr> getExtents() {
       if (!getReads())
         return {};

@@ -26,6 +26,10 @@ llvm::SmallVector<Parameter, 1> getParameters(ArgumentAttr argument,
 /// Whether the host may widen `argument` to 32 bits.
 bool isNarrowInteger(ArgumentAttr argument);
 
+/// Whether the host may compute with `bits` bits at byte `offset` of
+/// `argument`.
+bool canHostRead(ArgumentAttr argument, uint64_t offset, unsigned bits);
+
 class Signature {
 public:
   /// Nothing but `verifyLimits` may be asked of a signature past the limits.
@@ -40,11 +44,6 @@ public:
   /// argument, if one does.
   std::optional<unsigned> findParameter(unsigned argument, uint64_t offset,
                                         uint64_t size) const;
-
-  /// Returns the position of the parameter that a verified slot comes from.
-  unsigned getParameterIndex(SlotAttr slot) const {
-    return *findParameter(slot.getArgument(), slot.getArgumentOffset(), 0);
-  }
 
   /// Where the last parameter ends in the stock segment.
   uint64_t getStockEnd() const;
@@ -61,6 +60,12 @@ private:
   mlir::ArrayAttr arguments;
   llvm::SmallVector<Parameter> parameters;
 };
+
+/// Returns the plan of a kernel, as far as these say it; the last two may be
+/// null. `spellings` spares a module's kernels printing a type twice.
+plan::Kernel describeKernel(mlir::ArrayAttr signature, LayoutAttr layout,
+                            StepsAttr steps,
+                            llvm::DenseMap<mlir::Type, std::string> &spellings);
 
 /// Returns what the strided `type` fixes of each field of its descriptor, or
 /// else `ShapedType::kDynamic`.

@@ -24,14 +24,37 @@ struct Cut {
   llvm::SmallVector<llvm::Value *> operands;
   /// For the addresses among them that are only read, the offsets that may be.
   llvm::DenseMap<llvm::Value *, llvm::ConstantRange> reads;
+  /// If the body has a fast path, the `Path`s that use each operand.
+  llvm::SmallVector<int8_t> paths;
+  /// Why it has none, or what its general path does without.
+  std::string note;
+};
+
+enum Path : int8_t { GeneralPath = 1, FastPath = 2, BothPaths = 3 };
+
+/// What only the caller knows of a kernel whose host computes values for it.
+struct HostFacts {
+  /// Whether the host can compute with an integer parameter. Loads from `byref`
+  /// parameters need no asking.
+  llvm::function_ref<bool(const llvm::Argument &)> isKnownToHost;
+  /// Whether a parameter, or a load of the slice, is a size of the group.
+  llvm::function_ref<bool(const llvm::Value &)> isGroupSize;
 };
 
 /// The attribute of a body that is worth optimising once more when it is back
 /// in its kernel.
 inline constexpr llvm::StringLiteral reoptimizeName = "kabi-reoptimize";
 
+/// The attribute of one that then needs only its dead code removed.
+inline constexpr llvm::StringLiteral cleanUpName = "kabi-clean-up";
+
 /// Leaves `kernel` with no name, and with one block that holds its slice.
-Cut cutKernel(llvm::Function &kernel);
+///
+/// With `host`, the body is first rewritten to leave more to the slice: it
+/// multiplies where it divided, and may get a fast path. The slice then calls
+/// functions named "<operation> <type>" for `kabi.guard`, `kabi.log2` and
+/// `kabi.reciprocal`.
+Cut cutKernel(llvm::Function &kernel, const HostFacts *host = nullptr);
 
 } // namespace kabi
 

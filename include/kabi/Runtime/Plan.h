@@ -8,6 +8,7 @@
 #ifndef KABI_RUNTIME_PLAN_H
 #define KABI_RUNTIME_PLAN_H
 
+#include "kabi/Runtime/Expression.h"
 #include "kabi/Runtime/Result.h"
 
 #include <cstdint>
@@ -32,8 +33,8 @@ constexpr uint64_t getNumDescriptorFields(uint64_t rank) {
 
 namespace kabi::plan {
 
-/// The newest version of the stored form, which is the one that is written.
-inline constexpr uint32_t currentVersion = 1;
+/// The newest version of the stored form.
+inline constexpr uint32_t currentVersion = 2;
 
 /// The owner and types of the ELF notes that hold the stored and the full form.
 inline constexpr std::string_view noteOwner = "KABI";
@@ -44,7 +45,7 @@ inline constexpr uint32_t fullNoteType = 0x4c4c5546; // "FULL"
 inline constexpr uint32_t maxSegmentSize = 1 << 20;
 inline constexpr uint32_t maxArguments = 1 << 16;
 
-enum class Abi : uint8_t { Preserve, Reorder, Pack };
+enum class Abi : uint8_t { Preserve, Reorder, Pack, Precompute };
 
 enum class Extension : uint8_t { None, Zero, Sign };
 
@@ -106,6 +107,13 @@ struct Slot {
   Extension extension = Extension::None;
 };
 
+/// Bytes of the segment, 4 or 8, that hold the value of a step, zero-extended.
+struct ComputedSlot {
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  uint32_t step = 0;
+};
+
 struct HiddenSlot {
   uint32_t offset = 0;
   HiddenField field = HiddenField::BlockCountX;
@@ -122,11 +130,13 @@ struct Kernel {
   /// How many leading dwords of the segment arrive in registers.
   uint32_t preloadDwords = 0;
   std::vector<Argument> arguments;
-  /// One for each explicit `.args` entry, in the same order, which need not be
-  /// the order of their offsets. No two overlap, but one may be empty, and
-  /// several may copy the same source bytes.
+  /// Their order need not be that of their offsets. No two overlap, but one may
+  /// be empty, and several may copy the same source bytes.
   std::vector<Slot> slots;
   std::vector<HiddenSlot> hiddenSlots;
+  /// Only `precompute` has these two.
+  std::vector<Step> steps = {};
+  std::vector<ComputedSlot> computedSlots = {};
 
   // The stored form leaves these out, since the object's metadata has them.
 
@@ -139,13 +149,28 @@ struct Kernel {
   std::optional<uint32_t> block = {};
 };
 
+/// An explicit entry of `.args`, and so a pointer of HIP's `kernelParams`.
+struct Entry {
+  uint32_t offset;
+  uint32_t size;
+  /// Null if the entry is a run of slots.
+  const Slot *slot;
+};
+
+/// Returns an entry for each slot, or in `precompute` for each run of slots
+/// between hidden fields, since HIP pays for each.
+std::vector<Entry> getEntries(const Kernel &kernel);
+
+/// Returns the slot that is 0 if the arguments rule a kernel's fast path out.
+/// Otherwise it holds the limit of the group ids that take that path.
+const ComputedSlot *findGuard(const Kernel &kernel);
+
+/// Returns an expression such as `mul(rows, job[8:16])`, cut short if need be.
+std::string describeStep(const Kernel &kernel, uint32_t step);
+
 /// The size to give with HIP's `extra` buffer. HIP wants 0 if the kernel has no
 /// explicit `.args` entry, and only then.
-inline uint32_t getExtraSize(const Kernel &kernel) {
-  if (kernel.slots.empty())
-    return 0;
-  return kernel.segmentSize == 0 ? 1 : kernel.segmentSize;
-}
+uint32_t getExtraSize(const Kernel &kernel);
 
 /// The alignment that a dispatch must give the segment. The backend assumes 16
 /// even when the metadata asks for less.
@@ -169,6 +194,9 @@ enum class Form { Stored, Full };
 /// segment.
 std::optional<Error> verify(const Plan &plan);
 
+/// Returns the oldest version that can express `plan`, in which it is written.
+uint32_t getVersion(const Plan &plan);
+
 /// Returns the descriptor of the ELF note that holds `plan`.
 std::string encode(const Plan &plan, Form form = Form::Stored);
 
@@ -188,6 +216,13 @@ std::string_view getName(Abi abi);
 std::string_view getName(Extension extension);
 std::string_view getName(ValueKind kind);
 std::string_view getName(HiddenField field);
+
+/// What a kernel's symbol has after its name: ".packed", ".precomputed" or "".
+constexpr std::string_view getSymbolSuffix(Abi abi) {
+  return abi == Abi::Pack         ? ".packed"
+         : abi == Abi::Precompute ? ".precomputed"
+                                  : "";
+}
 
 /// The field's `.value_kind` in the metadata, such as "hidden_grid_dims".
 std::string_view getMetadataKind(HiddenField field);

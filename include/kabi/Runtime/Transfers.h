@@ -32,8 +32,9 @@ struct Range {
   uint32_t size;
 };
 
-/// Each list is in order of offset, and together they cover each byte of the
-/// segment once. No entry is empty, and neighbours are merged where possible.
+/// Each list is in order of offset, and with the computed slots they cover each
+/// byte of the segment once. No entry is empty, and neighbours are merged where
+/// possible.
 struct Transfers {
   std::vector<Copy> copies;
   std::vector<Conversion> conversions;

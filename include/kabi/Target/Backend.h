@@ -81,8 +81,10 @@ public:
   /// their stock offsets, the pass that knows them by offset is left out.
   void optimize(llvm::Module &module, bool hasMovedHiddenFields = false);
 
-  /// Runs a pipeline given as text, as `opt -passes=` does.
-  void runPasses(llvm::Module &module, llvm::StringRef pipeline);
+  /// Runs a pipeline given as text, as `opt -passes=` does. With a `mark`, it
+  /// skips the functions that lack that attribute.
+  void runPasses(llvm::Module &module, llvm::StringRef pipeline,
+                 llvm::StringRef mark = {});
 
   std::string emitObject(llvm::Module &module);
   std::string emitAssembly(llvm::Module &module);

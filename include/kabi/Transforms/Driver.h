@@ -38,7 +38,7 @@ llvm::LogicalResult rewriteKernels(mlir::gpu::GPUModuleOp module,
 /// Whether anyone listens to remarks. If not, finding them is wasted work.
 bool wantsRemarks(mlir::Operation *op);
 
-/// Reports that `rewrite` declined at `op`.
+/// Reports that `rewrite` declined at `op`, or declines unless `why` holds.
 void remarkDeclined(mlir::Operation *op, llvm::StringRef rewrite,
                     const llvm::Twine &why);
 

@@ -80,6 +80,21 @@ def ResolveImplicitArgumentsPass
   }];
 }
 
+def PrecomputePass : KABI_Rewrite<"kabi-precompute"> {
+  let summary = "Leaves to the host what depends on arguments alone";
+  let description = [{
+    In a kernel of the mode `precompute`, replaces integer arithmetic on arguments
+    by `kabi.computed`, and lists it in the kernel's `kabi.steps`. It always takes
+    `kabi.guard`, `kabi.log2` and `kabi.reciprocal`. Of the rest it takes what a minimum cut
+    says: a dword more in the segment must save two instructions.
+
+    Where a guard holds, the upper half of each 64-bit value that it tests is zero.
+    Values that only the fast path needs are then passed in those dwords.
+
+    A remark says what each kernel's fast path needs, or why it has none.
+  }];
+}
+
 def AssignLayoutPass : KABI_Rewrite<"kabi-assign-layout"> {
   let summary = "Gives each kernel its machine layout";
   let description = [{

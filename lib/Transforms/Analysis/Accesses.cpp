@@ -3,6 +3,7 @@
 #include "kabi/Transforms/Analysis/Accesses.h"
 
 #include "kabi/Dialect/Implicit.h"
+#include "kabi/Dialect/Signature.h"
 #include "kabi/Dialect/TypeLayout.h"
 
 using namespace mlir;
@@ -21,17 +22,28 @@ std::optional<Access> kabi::getAccess(Operation *op) {
   if (auto extended = dyn_cast<ExtendedOp>(op))
     return take({{}, extended.getIndex(), 0, extended.getExtension()},
                 extended.getSource().getByteSize());
+  if (auto computed = dyn_cast<ComputedOp>(op))
+    return take({{}, 0, 0, {}, computed.getStep()},
+                computed.getType().getWidth() <= 32 ? 4 : 8);
   if (auto read = dyn_cast<ImplicitOp>(op);
       read && isHiddenField(read.getField()))
     return take({read.getField()}, getImplicitSize(read.getField()));
   return std::nullopt;
 }
 
+bool kabi::isHostRead(Operation *op) {
+  auto read = dyn_cast<ReadOp>(op);
+  return isa<ExtendedOp>(op) ||
+         (read && read.getType().isSignlessInteger() &&
+          canHostRead(read.getSource(), read.getOffset(),
+                      read.getType().getIntOrFloatBitWidth()));
+}
+
 SmallVector<ReadOp> kabi::getSoleReads(ValueRange values) {
   DenseMap<std::pair<unsigned, uint32_t>, unsigned> readersOfWords;
   for (Value value : values)
     if (auto access = getAccess(value.getDefiningOp());
-        access && !access->field)
+        access && access->isArgument())
       ++readersOfWords[{access->argument, access->offset / 8}];
   return llvm::map_to_vector(values, [&](Value value) {
     auto read = value.getDefiningOp<ReadOp>();

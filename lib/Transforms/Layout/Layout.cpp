@@ -170,6 +170,10 @@ FailureOr<LayoutAttr> LayoutBuilder::build(const CalleeBlock &calleeBlock) {
     return failure();
   uint32_t blockBytes = getStockBlockBytes();
   bool isFixed = abi == Abi::Preserve || hasAny(uses.all(), Uses::SegmentPtr);
+  for (const Access &access : accesses)
+    if (access.step && (isFixed || abi != Abi::Precompute))
+      return access.op->emitOpError("needs the 'precompute' ABI, and a kernel "
+                                    "that does not reach its segment");
   bool keepsBlock = isFixed || hasAny(uses.all(), stockBlockUses);
   uint64_t stockSize =
       getStockSegmentSize(signature.getStockEnd(), keepsBlock ? 0 : blockBytes);

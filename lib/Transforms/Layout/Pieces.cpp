@@ -14,7 +14,7 @@ Pieces kabi::getWholePieces(const Signature &signature,
              parameter.size, parameter.align)
         .offset = parameter.stockOffset;
   for (auto [rank, access] : llvm::enumerate(accesses)) {
-    if (access.field || access.isSpan() || !access.size)
+    if (!access.isArgument() || access.isSpan() || !access.size)
       continue;
     unsigned index =
         *signature.findParameter(access.argument, access.offset, access.size);
@@ -125,7 +125,7 @@ Pieces kabi::getPackedPieces(const Signature &signature,
   SmallVector<Run, 0> runs;
   bool hasSpans = false;
   for (auto [rank, access] : llvm::enumerate(accesses)) {
-    if (access.field || !access.size)
+    if (!access.isArgument() || !access.size)
       continue;
     Run run{access.argument,
             access.offset,
@@ -173,5 +173,10 @@ Pieces kabi::getPackedPieces(const Signature &signature,
              run.spanAlign ? run.spanAlign : getValueAlignment(run.getSize()))
         .needs = std::move(run.needs);
   }
+  DenseSet<uint32_t> steps;
+  for (auto [rank, access] : llvm::enumerate(accesses))
+    if (access.step && steps.insert(*access.step).second)
+      pieces.add(access, access.size, access.size).needs = {
+          {0, access.size, unsigned(rank)}};
   return pieces;
 }

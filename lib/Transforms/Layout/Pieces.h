@@ -33,7 +33,7 @@ struct PackOptions {
   uint64_t spareBytes;
 };
 
-/// Returns one piece for each run of bytes that is read.
+/// Returns one piece for each run of bytes, and each step, that is read.
 Pieces getPackedPieces(const Signature &signature,
                        llvm::ArrayRef<Access> accesses, PackOptions options);
 

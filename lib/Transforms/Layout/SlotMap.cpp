@@ -16,7 +16,7 @@ static uint32_t getSourceEnd(SlotAttr slot) {
 SlotMap::SlotMap(LayoutAttr layout, ArrayAttr signature)
     : signature(signature) {
   for (SlotAttr slot : layout.getSlots())
-    (slot.getField() ? hidden : slots).push_back(slot);
+    (slot.getSource().isArgument() ? slots : others).push_back(slot);
   llvm::stable_sort(slots, [](SlotAttr a, SlotAttr b) {
     return getSource(a) < getSource(b);
   });
@@ -27,9 +27,9 @@ SlotMap::SlotMap(LayoutAttr layout, ArrayAttr signature)
 }
 
 std::optional<SlotMap::Place> SlotMap::locate(const Access &access) const {
-  if (access.field) {
-    for (SlotAttr slot : hidden)
-      if (slot.getField() == access.field)
+  if (!access.isArgument()) {
+    for (SlotAttr slot : others)
+      if (slot.getSource() == access && slot.getSize() == access.size)
         return Place{slot.getOffset(), false};
     return std::nullopt;
   }

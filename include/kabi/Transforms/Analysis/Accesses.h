@@ -7,8 +7,8 @@
 
 namespace kabi {
 
-/// What a `kabi.read`, `kabi.span`, `kabi.extended` or `kabi.implicit` takes
-/// from the kernarg segment.
+/// What a `kabi.read`, `kabi.span`, `kabi.extended`, `kabi.computed` or
+/// `kabi.implicit` takes from the kernarg segment.
 struct Access : SlotSource {
   mlir::Operation *op = nullptr;
   uint32_t size = 0;
@@ -17,6 +17,9 @@ struct Access : SlotSource {
 };
 
 std::optional<Access> getAccess(mlir::Operation *op);
+
+/// Whether `op` reads an integer of an argument that the host can compute with.
+bool isHostRead(mlir::Operation *op);
 
 /// Returns, for each of `values`, its read if that is of a whole argument which
 /// no other of them reads; otherwise null. Only then does what holds for the

@@ -23,7 +23,8 @@ public:
 
 private:
   mlir::ArrayAttr signature;
-  llvm::SmallVector<SlotAttr> hidden;
+  /// Hidden fields and steps.
+  llvm::SmallVector<SlotAttr> others;
   /// Sorted by their place in the source.
   llvm::SmallVector<SlotAttr> slots;
   /// How far into its argument each slot, or one before it, reaches.

@@ -1,0 +1,310 @@
+//===- Precompute.cpp - Choosing what the host computes -------------------===//
+
+#include "MinimumCut.h"
+#include "Steps.h"
+#include "kabi/Dialect/Builders.h"
+#include "kabi/Dialect/Signature.h"
+#include "kabi/Transforms/Analysis/Accesses.h"
+#include "kabi/Transforms/Driver.h"
+#include "kabi/Transforms/Passes.h"
+#include "kabi/Transforms/Patterns.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/CSE.h"
+#include "llvm/ADT/MapVector.h"
+
+namespace kabi {
+#define GEN_PASS_DEF_PRECOMPUTEPASS
+#include "kabi/Transforms/Passes.h.inc"
+} // namespace kabi
+
+using namespace mlir;
+using namespace kabi;
+
+#define DEBUG_TYPE "kabi-precompute"
+ALWAYS_ENABLED_STATISTIC(numComputed, "Values that the host computes");
+ALWAYS_ENABLED_STATISTIC(numShared, "Upper halves that hold another value");
+ALWAYS_ENABLED_STATISTIC(numGuarded, "Kernels with a fast path");
+
+/// Prices are in halves of an instruction, so that none is a tie. A dword must
+/// save two instructions, or one if it is spare.
+static constexpr unsigned instructionPrice = 2, dwordPrice = 3, sparePrice = 1;
+/// Choosing takes quadratic time.
+static constexpr size_t maxOperations = 2000;
+
+/// The low half of an argument can be passed, and shared, without the host's
+/// help.
+static LogicalResult readLowHalf(LLVM::TruncOp trunc,
+                                 PatternRewriter &rewriter) {
+  auto read = trunc.getArg().getDefiningOp<ReadOp>();
+  if (!read || !read.getType().isInteger(64) || !trunc.getType().isInteger(32))
+    return failure();
+  rewriter.replaceOpWithNewOp<ReadOp>(trunc, trunc.getType(), read.getIndex(),
+                                      read.getOffset());
+  return success();
+}
+
+namespace {
+using Operations = SetVector<Operation *>;
+
+class Chooser {
+public:
+  explicit Chooser(KernelOp kernel);
+
+  /// Replaces the chosen operations. Some that are left are then dead.
+  LogicalResult run();
+
+private:
+  unsigned getPaths(OpOperand &use) const;
+  Operations choose(BodyOp::Path path, const Operations &passed,
+                    unsigned price) const;
+  SmallVector<Operation *> findSpare(const Operations &general,
+                                     const Operations &fast) const;
+  Value share(Operation *wide, uint32_t step, OpBuilder &builder);
+
+  KernelOp kernel;
+  GuardOp guard;
+  /// The operations that the host could compute, each after its operands.
+  llvm::MapVector<Operation *, unsigned> uniform;
+  /// The paths of the kernel that need the others.
+  DenseMap<Operation *, unsigned> paths;
+  StepTable table;
+};
+} // namespace
+
+static unsigned countDwords(Operation *op) {
+  return llvm::divideCeil(op->getResult(0).getType().getIntOrFloatBitWidth(),
+                          32);
+}
+
+/// Whether the dwords of `op` are in the segment once those of `passed` are.
+static bool isAmong(Operation *op, const Operations &passed) {
+  auto low = dyn_cast<ReadOp>(op);
+  return passed.contains(op) ||
+         (low && llvm::any_of(passed, [&](Operation *other) {
+            auto read = dyn_cast<ReadOp>(other);
+            return read && read.getIndex() == low.getIndex() &&
+                   read.getOffset() == low.getOffset() &&
+                   countDwords(read) > countDwords(low);
+          }));
+}
+
+Chooser::Chooser(KernelOp kernel) : kernel(kernel), table(kernel) {
+  for (Operation &op : kernel.front()) {
+    if (hasStep(&op) && llvm::all_of(op.getOperands(), [&](Value value) {
+          return uniform.contains(value.getDefiningOp());
+        }))
+      uniform.try_emplace(&op, uniform.size());
+    if (isa<GuardOp>(op) && uniform.contains(&op))
+      guard = cast<GuardOp>(op);
+  }
+  for (Operation &op : llvm::reverse(kernel.front())) {
+    unsigned all = isMemoryEffectFree(&op) ? 0 : BodyOp::BothPaths;
+    for (OpOperand &use : op.getUses())
+      all |= getPaths(use);
+    paths[&op] = all;
+  }
+}
+
+unsigned Chooser::getPaths(OpOperand &use) const {
+  auto body = dyn_cast<BodyOp>(use.getOwner());
+  if (body && body.getPaths())
+    return (*body.getPaths())[use.getOperandNumber()];
+  return paths.lookup_or(use.getOwner(), BodyOp::BothPaths);
+}
+
+/// Returns the values to pass, so that `path` costs least. Each operation has
+/// two nodes, which lie with the source if the device needs it, and computes
+/// it.
+Operations Chooser::choose(BodyOp::Path path, const Operations &passed,
+                           unsigned price) const {
+  auto needs = [&](Operation *op) { return 2 + 2 * uniform.lookup(op); };
+  FlowNetwork network(2 + 2 * uniform.size());
+  Operations roots;
+  for (Operation *op : uniform.keys()) {
+    if (matchPattern(op, m_Constant()))
+      continue;
+    if (llvm::any_of(op->getUses(), [&](OpOperand &use) {
+          return !uniform.contains(use.getOwner()) && (getPaths(use) & path);
+        })) {
+      roots.insert(op);
+      network.addEdge(FlowNetwork::source, needs(op), FlowNetwork::uncuttable);
+    }
+    unsigned computes = needs(op) + 1;
+    network.addEdge(needs(op), computes,
+                    isAmong(op, passed) ? 0 : price * countDwords(op));
+    // The general path is rarely taken, so only its bytes count.
+    std::optional<unsigned> cost = getDeviceCost(op);
+    network.addEdge(computes, FlowNetwork::sink,
+                    !cost                  ? FlowNetwork::uncuttable
+                    : path == BodyOp::Fast ? instructionPrice * *cost
+                                           : 0);
+    for (Value operand : op->getOperands())
+      network.addEdge(computes, needs(operand.getDefiningOp()),
+                      FlowNetwork::uncuttable);
+  }
+
+  BitVector withSink = network.cut();
+  Operations chosen;
+  for (size_t i = 0; i < roots.size(); ++i) {
+    if (withSink[needs(roots[i]) + 1])
+      chosen.insert(roots[i]);
+    else
+      for (Value operand : roots[i]->getOperands())
+        roots.insert(operand.getDefiningOp());
+  }
+  return chosen;
+}
+
+/// Returns the values whose upper halves are zero wherever the fast path runs.
+SmallVector<Operation *> Chooser::findSpare(const Operations &general,
+                                            const Operations &fast) const {
+  Operations spare;
+  if (GuardOp op = guard)
+    for (Value value : op.getValues())
+      if (value.getType().isInteger(64) &&
+          general.contains(value.getDefiningOp()) &&
+          !fast.contains(value.getDefiningOp()))
+        spare.insert(value.getDefiningOp());
+  return llvm::to_vector(spare);
+}
+
+/// Passes `step` in the upper half of `wide` if the guard holds, and returns
+/// it.
+Value Chooser::share(Operation *wide, uint32_t step, OpBuilder &builder) {
+  Location loc = wide->getLoc();
+  Type i32 = builder.getI32Type();
+  uint32_t whole = table.get(wide->getResult(0)), test = table.get(guard);
+  Value shared = ComputedOp::create(
+      builder, loc, i32,
+      table.add(plan::Opcode::Select, 32,
+                {test, step, table.addHalf(whole, /*isUpper=*/true)}));
+  auto read = dyn_cast<ReadOp>(wide);
+  Value low = read
+                  ? Value(ReadOp::create(builder, loc, i32, read.getIndex(),
+                                         read.getOffset()))
+                  : ComputedOp::create(builder, loc, i32,
+                                       table.addHalf(whole, /*isUpper=*/false));
+
+  // The general path also runs under the guard, in groups whose ids are large.
+  Value zero = createInteger(builder, loc, 32, 0);
+  Value fails =
+      LLVM::ICmpOp::create(builder, loc, LLVM::ICmpPredicate::eq,
+                           ComputedOp::create(builder, loc, i32, test), zero);
+  Value high = resizeInteger(
+      builder, loc, LLVM::SelectOp::create(builder, loc, fails, shared, zero),
+      64);
+  high = LLVM::ShlOp::create(builder, loc, high,
+                             createInteger(builder, loc, 64, 32));
+  wide->replaceAllUsesWith(LLVM::OrOp::create(
+      builder, loc, high, resizeInteger(builder, loc, low, 64)));
+  ++numShared;
+  return shared;
+}
+
+LogicalResult Chooser::run() {
+  if (uniform.size() > maxOperations &&
+      llvm::none_of(uniform.keys(),
+                    llvm::IsaPred<GuardOp, Log2Op, ReciprocalOp>))
+    return success();
+  BodyOp body = BodyOp::find(kernel);
+  Operations general;
+  if (body && body.getPaths())
+    general = choose(BodyOp::General, {}, dwordPrice);
+  auto findOwn = [&](const Operations &fast) {
+    return llvm::filter_to_vector(fast, [&](Operation *op) {
+      return op->getResult(0).getType().isInteger(32) && !isAmong(op, general);
+    });
+  };
+  // Spare dwords are cheap, as long as they last.
+  Operations fast =
+      choose(BodyOp::Fast, general, guard ? sparePrice : dwordPrice);
+  if (guard && findOwn(fast).size() > findSpare(general, fast).size())
+    fast = choose(BodyOp::Fast, general, dwordPrice);
+
+  // All steps are made before any operation changes.
+  llvm::MapVector<Operation *, uint32_t> steps;
+  for (Operation *op : llvm::concat<Operation *const>(general, fast))
+    if (!getAccess(op))
+      steps[op] = table.get(op->getResult(0));
+  auto guests = llvm::filter_to_vector(
+      findOwn(fast), [&](Operation *op) { return steps.contains(op); });
+  SmallVector<Operation *> hosts = findSpare(general, fast);
+  auto builder = OpBuilder::atBlockBegin(&kernel.front());
+  for (auto [guest, host] : llvm::zip(guests, hosts))
+    guest->replaceAllUsesWith(ValueRange(share(host, steps[guest], builder)));
+  for (auto [op, step] : steps)
+    if (!op->use_empty())
+      op->replaceAllUsesWith(ComputedOp::create(
+          builder, op->getLoc(), op->getResult(0).getType(), step));
+  numComputed += steps.size();
+  if (table.getSteps().empty())
+    return success();
+  auto attr = StepsAttr::getChecked([&] { return kernel.emitError(); },
+                                    kernel.getContext(), table.getSteps());
+  if (attr)
+    getKABIDialect(kernel).getStepsAttrHelper().setAttr(kernel, attr);
+  return success(bool(attr));
+}
+
+static void explainFastPath(KernelOp kernel, BodyOp body) {
+  std::string note = body.getNote().value_or("").str();
+  if (!body.getPaths()) {
+    if (!note.empty())
+      remarkDeclined(kernel, "precompute", "there is no fast path: " + note);
+    return;
+  }
+  DenseMap<Type, std::string> spellings;
+  plan::Kernel plan = describeKernel(kernel.getSignature(), nullptr,
+                                     getSteps(kernel), spellings);
+  std::string condition = "its group ids are small";
+  for (const plan::Step &step : plan.steps)
+    if (step.opcode == plan::Opcode::Guard)
+      condition = describeStep(plan, step.operands[0]) +
+                  " is below 2^31, and the group ids that it uses are below " +
+                  describeStep(plan, step.operands[1]);
+  remarkDeclined(kernel, "precompute",
+                 "the kernel takes its fast path only if " + condition +
+                     (note.empty() ? "" : "; " + note));
+}
+
+namespace {
+struct Precompute : kabi::impl::PrecomputePassBase<Precompute> {
+  void runOnOperation() override {
+    gpu::GPUModuleOp module = getOperation();
+    auto isWanted = [](KernelOp kernel) {
+      return kernel.getMode() == Abi::Precompute && !kernel.getLayout();
+    };
+    if (!getTarget(module) ||
+        llvm::none_of(module.getOps<KernelOp>(), isWanted))
+      return markAllAnalysesPreserved();
+    RewritePatternSet patterns(&getContext());
+    populateExpandAccessPatterns(patterns);
+    patterns.add(readLowHalf);
+    FrozenRewritePatternSet frozen(std::move(patterns));
+    UseAnalysis analysis(module);
+
+    auto rewrite = [&](KernelOp kernel) {
+      if (!isWanted(kernel) ||
+          hasAny(analysis.get(kernel).all(), Uses::SegmentPtr))
+        return success();
+      if (failed(applyPatterns(kernel, frozen)))
+        return failure();
+      IRRewriter rewriter(kernel);
+      DominanceInfo dominance;
+      eliminateCommonSubExpressions(rewriter, dominance, kernel);
+      if (failed(Chooser(kernel).run()) ||
+          failed(applyPatterns(kernel, frozen)))
+        return failure();
+      if (BodyOp body = BodyOp::find(kernel)) {
+        numGuarded += body.getPaths().has_value();
+        if (wantsRemarks(kernel))
+          explainFastPath(kernel, body);
+      }
+      return success();
+    };
+    if (failed(forEachKernel(module, rewrite)))
+      signalPassFailure();
+  }
+};
+} // namespace
