@@ -226,10 +226,12 @@ Cut Cutter::run(const HostFacts *host) {
   hoistLoads(slice);
   hoistAddresses();
   maskIgnoredBits(slice);
+  DenseMap<const Value *, unsigned> ranks = rankByNeed(kernel);
   Specialization special;
   if (host)
     special = specialize(slice, *host, [&] { hoistArithmetic(); });
-  DenseMap<const Value *, unsigned> ranks = rankByNeed(kernel);
+  if (special.isChanged)
+    ranks = rankByNeed(kernel);
   hoistArithmetic();
 
   for (Value *value : concat<Value *>(make_pointer_range(kernel.args()),

@@ -32,6 +32,7 @@ void hoistLoads(llvm::IRBuilder<> &slice);
 void maskIgnoredBits(llvm::IRBuilder<> &slice);
 
 struct Specialization {
+  bool isChanged = false;
   /// Empty unless there is a fast path. Blocks that are absent serve both.
   llvm::DenseMap<llvm::BasicBlock *, Path> paths;
   std::string note;

@@ -3,12 +3,14 @@
 #include "kabi/LLVMIR/Splice.h"
 
 #include "kabi/LLVMIR/Kernels.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -88,6 +90,29 @@ static void mergeAttributes(Function &kernel, Function &body,
       attributes.removeFnAttributes(context).addFnAttributes(context, merged));
 }
 
+/// Gives a body's fast path, which its first branch skips, its own arithmetic.
+static SmallVector<Instruction *>
+copyForFastPath(Function &kernel, ArrayRef<Instruction *> slice) {
+  DominatorTree dominators(kernel);
+  BasicBlock &entry = kernel.front(),
+             *fast = entry.getTerminator()->getSuccessor(1);
+  SmallSetVector<Instruction *, 32> copies;
+  for (Instruction *instruction : reverse(slice)) {
+    auto isFast = [&](Use &use) {
+      auto *user = cast<Instruction>(use.getUser());
+      return copies.contains(user) || dominators.dominates({&entry, fast}, use);
+    };
+    if (none_of(instruction->uses(), isFast) ||
+        (isa<CallInst>(instruction) && !isa<MinMaxIntrinsic>(instruction)))
+      continue;
+    Instruction *copy = instruction->clone();
+    copy->insertBefore(instruction->getIterator());
+    instruction->replaceUsesWithIf(copy, isFast);
+    copies.insert(copy);
+  }
+  return to_vector(reverse(copies));
+}
+
 /// Moves arithmetic back to where it is needed, though not into a loop.
 static void sink(Function &kernel, ArrayRef<Instruction *> slice) {
   DominatorTree dominators(kernel);
@@ -122,7 +147,11 @@ static void restoreLocations(Instruction &marker) {
   marker.eraseFromParent();
 }
 
-void kabi::spliceBody(CallInst &call, ArrayRef<StringRef> kept, bool isAlone) {
+void kabi::spliceBody(CallInst &call, ArrayRef<StringRef> kept, bool isAlone,
+                      bool hasFastPath) {
+  hasFastPath &=
+      call.getCalledFunction()->front().getTerminator()->getNumSuccessors() ==
+      2;
   Function &kernel = *call.getFunction();
   Function &body = *call.getCalledFunction();
   mergeAttributes(kernel, body, kept, isAlone);
@@ -154,6 +183,8 @@ void kabi::spliceBody(CallInst &call, ArrayRef<StringRef> kept, bool isAlone) {
     return !op->mayReadFromMemory() && isSafeToSpeculativelyExecute(op);
   });
   MergeBlockIntoPredecessor(entry);
+  if (isAlone && hasFastPath)
+    sink(kernel, copyForFastPath(kernel, slice));
   if (isAlone)
     sink(kernel, slice);
 

@@ -84,6 +84,7 @@ std::optional<Chip> Chip::lookUp(StringRef processor) {
   bool isGfx125x = chip.hasFeature("gfx1250-insts");
   chip.defaultWaveSize = chip.hasFeature("gfx10-insts") ? 32 : 64;
   chip.hasBothWaveSizes = chip.defaultWaveSize == 32 && !isGfx125x;
+  chip.hasSignedOffsets = isGfx125x;
   chip.hasWideUserSgprCount = isGfx125x;
   chip.preloadPrologueSize = isGfx125x ? 0 : 256;
   // gfx1250 has 32, but LLVM 22 stores a count of 32 as 0.

@@ -181,7 +181,8 @@ static Cut cutForMode(llvm::Function &kernel, BodyOp body) {
                      (*field >= Implicit::WorkgroupSizeX &&
                       *field <= Implicit::WorkgroupSizeZ));
   };
-  HostFacts facts{isKnownToHost, isGroupSize};
+  HostFacts facts{isKnownToHost, isGroupSize,
+                  getTarget(op).getChipInfo().hasSignedOffsets ? 31U : 32U};
   return cutKernel(kernel, &facts);
 }
 

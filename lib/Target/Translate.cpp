@@ -169,7 +169,7 @@ LogicalResult UnitTranslator::splice(BodyOp op) {
                                  reoptimizeName};
   for (const AbsenceAttribute &absence : getAbsenceAttributes())
     kept.push_back(absence.name);
-  spliceBody(*call, kept, isAlone);
+  spliceBody(*call, kept, isAlone, op.getPaths().has_value());
   return success();
 }
 
@@ -213,14 +213,10 @@ LogicalResult UnitTranslator::optimize(llvm::Module &linked) {
   else if (hasNewCasts)
     backend.runPasses(linked, "infer-address-spaces");
   if (needsCleanUp && !needsOptimization)
-    backend.runPasses(linked,
-                      getenv("KP")
-                          ? getenv("KP")
-                          : "function(instsimplify,simplifycfg,early-cse,adce)",
-                      cleanUpName);
+    backend.runPasses(linked, "function(early-cse,adce)", cleanUpName);
 
   for (llvm::Function &function : linked) {
-    avoidBackendFaults(function);
+    avoidBackendFaults(function, target.getChipInfo());
     function.removeFnAttr(waveUseName);
     function.removeFnAttr(cleanUpName);
     // The layout has the block, even if the optimiser removed its last read.

@@ -2,7 +2,10 @@
 
 #include "kabi/Target/Backend.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
@@ -90,14 +93,87 @@ static Value *respellCast(CastInst *cast) {
   return result;
 }
 
-void kabi::avoidBackendFaults(Function &function) {
+/// Operands of at most 24 bits are divided as floats, and a numerator of more
+/// than 22 can then round up to the next quotient. With both shifted left by a
+/// byte, the exact 32-bit sequence is chosen.
+static Value *respellDivision(BinaryOperator &division,
+                              const SimplifyQuery &query) {
+  constexpr unsigned floatBits = 24, exactBits = 22, shift = 32 - floatBits;
+  Instruction::BinaryOps opcode = division.getOpcode();
+  bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
+  auto countBits = [&](Value *value) {
+    return isSigned ? ComputeMaxSignificantBits(value, query.DL, query.AC,
+                                                &division, query.DT)
+                    : computeKnownBits(value, query).countMaxActiveBits();
+  };
+  Type *type = division.getType();
+  Value *numerator = division.getOperand(0), *divisor = division.getOperand(1);
+  unsigned bits = countBits(numerator);
+  if (bits > floatBits || bits <= exactBits + isSigned ||
+      countBits(divisor) > floatBits ||
+      (isa<Constant>(divisor) && type->getScalarSizeInBits() <= 32))
+    return nullptr;
+
+  IRBuilder<> builder(&division);
+  auto scale = [&](Value *value) {
+    return builder.CreateShl(
+        builder.CreateIntCast(value, type->getWithNewBitWidth(32), isSigned),
+        shift);
+  };
+  numerator = scale(numerator);
+  Value *result = builder.CreateBinOp(opcode, numerator, scale(divisor));
+  if (opcode == Instruction::URem)
+    result = builder.CreateLShr(result, shift);
+  if (opcode == Instruction::SRem)
+    result = builder.CreateAShr(result, shift);
+  return builder.CreateIntCast(result, type, isSigned);
+}
+
+/// Whether `value` is, or is scaled or added to become, an index of a pointer.
+static bool isOffset(const Value *value, unsigned depth = 0) {
+  return depth < 3 && any_of(value->users(), [&](const User *user) {
+           return isa<GetElementPtrInst, IntToPtrInst>(user) ||
+                  (isa<BinaryOperator>(user) && isOffset(user, depth + 1));
+         });
+}
+
+/// Where offsets are signed, instruction selection takes any zero extension for
+/// a sign extension. It does not know one that is spelt as a pair of dwords.
+static Value *respellOffset(ZExtInst &offset, const SimplifyQuery &query) {
+  Value *low = offset.getOperand(0);
+  if (!low->getType()->isIntegerTy(32) || !offset.getType()->isIntegerTy(64) ||
+      offset.hasNonNeg() || !isOffset(&offset) ||
+      isKnownNonNegative(low, query))
+    return nullptr;
+  IRBuilder<> builder(&offset);
+  Value *pair = Constant::getNullValue(FixedVectorType::get(low->getType(), 2));
+  return builder.CreateBitCast(builder.CreateInsertElement(pair, low, 0UL),
+                               offset.getType());
+}
+
+void kabi::avoidBackendFaults(Function &function, const Chip &chip) {
+  if (function.isDeclaration())
+    return;
+  DominatorTree dominators(function);
+  AssumptionCache assumptions(function);
   for (Instruction &instruction :
        make_early_inc_range(instructions(function))) {
+    SimplifyQuery query(function.getDataLayout(), &dominators, &assumptions,
+                        &instruction);
     Value *replacement =
         TypeSwitch<Instruction *, Value *>(&instruction)
+            .Case([&](BinaryOperator *op) {
+              return op->isIntDivRem() ? respellDivision(*op, query)
+                                       : respellOr(*op);
+            })
+            .Case([&](ZExtInst *op) {
+              Value *offset =
+                  chip.hasSignedOffsets ? respellOffset(*op, query) : nullptr;
+              return offset ? offset : respellCast(op);
+            })
             .Case(respellCast)
             .Case(respellLoad)
-            .Default([](Instruction *other) { return respellOr(*other); });
+            .Default(nullptr);
     if (!replacement)
       continue;
     instruction.replaceAllUsesWith(replacement);

@@ -6,7 +6,7 @@
 ; RUN: sed 's/="preserve"/="presreve"/' %s > %t.ll
 ; RUN: not kabi-compile %t.ll --chip=gfx942 -o %t 2>&1 | FileCheck %s --check-prefix=MISSPELT
 ; RUN: sed 's/"preserve"/"presreve"/' %t.mlir | not kabi-compile - --chip=gfx942 -o %t 2>&1 | FileCheck %s --check-prefix=MISSPELT
-; MISSPELT: :{{[1-9][0-9]*}}:{{[0-9]+}}: error: {{.*}}kabi-abi must be 'preserve', 'reorder' or 'pack', not 'presreve'
+; MISSPELT: :{{[1-9][0-9]*}}:{{[0-9]+}}: error: {{.*}}kabi-abi must be 'preserve', 'reorder', 'pack' or 'precompute', not 'presreve'
 target triple = "amdgcn-amd-amdhsa"
 
 ; CHECK-DAG: reorder marked: segment=16 {{.*}} args=(0+4 8+8){{$}}

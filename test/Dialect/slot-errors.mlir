@@ -1,6 +1,6 @@
 // RUN: %verify
 
-// expected-error @below {{expected 'arg' or a hidden field, found 'nothing'}}
+// expected-error @below {{expected 'arg', 'step' or a hidden field, found 'nothing'}}
 module attributes {test.a = #kabi.slot<at 0 size 4 align 4 = nothing>} {}
 
 // -----

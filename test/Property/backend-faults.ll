@@ -34,4 +34,42 @@ define amdgpu_kernel void @short_vector(ptr addrspace(1) %out, ptr addrspace(4) 
   ret void
 }
 
+; The offset is negative to the hardware.
+; RUN: llvm-extract --func=large_offset %s | llc -O3 -mcpu=gfx1250 -o - | FileCheck %s --check-prefix=SIGNED
+; SIGNED: global_store_b8 v{{[0-9]+}}, v{{[0-9]+}}, s[
+; RUN: kabi-compile --chip=gfx1250 %s -o %t
+; RUN: kabi-interpret %t large_offset 0010000000000000 00000080 | FileCheck %s --check-prefix=OFFSET
+; OFFSET: 0x80001000: 07
+define amdgpu_kernel void @large_offset(ptr addrspace(1) %out, i32 %first) #0 {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %index = xor i32 %first, %id
+  %offset = zext i32 %index to i64
+  %address = getelementptr i8, ptr addrspace(1) %out, i64 %offset
+  store i8 7, ptr addrspace(1) %address
+  ret void
+}
+
+; As floats, 16777214 / 7 rounds up to 2396745.
+; RUN: llvm-extract --func=short_division %s | llc -O3 -mcpu=gfx942 -filetype=obj -o %t.o
+; RUN: kabi-interpret %t.o short_division 0010000000000000 feffff00 07000000 | FileCheck %s --check-prefix=ROUNDED
+; ROUNDED: 0x1000: 49 92 24 00
+; RUN: kabi-compile --chip=gfx942 %s -o %t
+; RUN: kabi-interpret %t short_division 0010000000000000 feffff00 07000000 | FileCheck %s --check-prefix=EXACT
+; EXACT: 0x1000: 48 92 24 00 06 00 00 00 00 00 00 00 fe ff ff ff
+define amdgpu_kernel void @short_division(ptr addrspace(1) %out, i24 %a, i24 %b) #0 {
+  %quotient = udiv i24 %a, %b
+  %remainder = urem i24 %a, %b
+  %signed_quotient = sdiv i24 %a, %b
+  %signed_remainder = srem i24 %a, %b
+  %0 = insertelement <2 x i24> poison, i24 %quotient, i64 0
+  %1 = insertelement <2 x i24> %0, i24 %remainder, i64 1
+  %2 = insertelement <2 x i24> poison, i24 %signed_quotient, i64 0
+  %3 = insertelement <2 x i24> %2, i24 %signed_remainder, i64 1
+  %unsigned = zext <2 x i24> %1 to <2 x i32>
+  %signed = sext <2 x i24> %3 to <2 x i32>
+  %all = shufflevector <2 x i32> %unsigned, <2 x i32> %signed, <4 x i32> <i32 0, i32 1, i32 2, i32 3>
+  store <4 x i32> %all, ptr addrspace(1) %out
+  ret void
+}
+
 attributes #0 = { "amdgpu-no-implicitarg-ptr" }

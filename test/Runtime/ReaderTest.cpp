@@ -59,7 +59,7 @@ TEST(Encoding, NamesANewerVersion) {
   ASSERT_FALSE(plan);
   EXPECT_EQ(plan.error().kind, Error::NewerVersion);
   EXPECT_EQ(plan.error().message, "launch plan version 7 is newer than version "
-                                  "1, the latest that this kabi reads");
+                                  "2, the latest that this kabi reads");
 }
 
 TEST(Encoding, LocatesMalformedData) {

@@ -332,7 +332,7 @@ def KABI_ComputedOp : KABI_Op<"computed", [Pure]> {
 def KABI_Log2Op : KABI_Op<"log2", [Pure, SameOperandsAndResultType]> {
   let summary = "the binary logarithm of an unsigned integer, rounded up";
   let description = [{
-    That of 0 is 0. Only `kabi-precompute` lowers it.
+    That of 0 is 0. `kabi-precompute` lowers it, on the host or the device.
 
     ```mlir
     %shift = kabi.log2 %divisor : i32

@@ -39,6 +39,9 @@ struct HostFacts {
   llvm::function_ref<bool(const llvm::Argument &)> isKnownToHost;
   /// Whether a parameter, or a load of the slice, is a size of the group.
   llvm::function_ref<bool(const llvm::Value &)> isGroupSize;
+  /// The bits that an index may have when it is zero-extended from 32: all of
+  /// them, or 31.
+  unsigned unsignedBits;
 };
 
 /// The attribute of a body that is worth optimising once more when it is back

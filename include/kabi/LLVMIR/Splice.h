@@ -16,7 +16,7 @@ void promoteLoadedPointers(llvm::Function &body, llvm::ArrayRef<int32_t> roots);
 /// body's debug information and attributes, except those named in `kept`.
 /// `isAlone` says that the kernel has only the slice beside the body.
 void spliceBody(llvm::CallInst &call, llvm::ArrayRef<llvm::StringRef> kept,
-                bool isAlone);
+                bool isAlone, bool hasFastPath = false);
 
 } // namespace kabi
 

@@ -52,6 +52,8 @@ struct Chip {
   bool hasArchitectedScratch = false;
   /// Whether groups can be launched in clusters.
   bool hasClusters = false;
+  /// Whether memory instructions take a lane's 32-bit offset as signed.
+  bool hasSignedOffsets = false;
   /// Whether the descriptor counts user SGPRs in six bits, and not in five.
   bool hasWideUserSgprCount = false;
   /// Bytes of code that load the arguments for firmware that cannot preload.

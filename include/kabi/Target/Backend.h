@@ -69,7 +69,7 @@ llvm::LogicalResult retarget(llvm::Module &module, TargetAttr target,
 /// Respells instructions that LLVM 22's backend gets wrong. Stock code has the
 /// same faults, but moving a load to global or constant memory, as kabi does,
 /// can bring them out. This comes last, since the optimiser would undo it.
-void avoidBackendFaults(llvm::Function &function);
+void avoidBackendFaults(llvm::Function &function, const Chip &chip);
 
 /// One thread's optimiser and code generator.
 class Backend {

@@ -85,7 +85,7 @@ def PrecomputePass : KABI_Rewrite<"kabi-precompute"> {
   let description = [{
     In a kernel of the mode `precompute`, replaces integer arithmetic on arguments
     by `kabi.computed`, and lists it in the kernel's `kabi.steps`. It always takes
-    `kabi.guard`, `kabi.log2` and `kabi.reciprocal`. Of the rest it takes what a minimum cut
+    `kabi.guard` and `kabi.reciprocal`. Of the rest it takes what a minimum cut
     says: a dword more in the segment must save two instructions.
 
     Where a guard holds, the upper half of each 64-bit value that it tests is zero.

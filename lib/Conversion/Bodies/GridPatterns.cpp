@@ -3,7 +3,7 @@
 #include "Emitter.h"
 #include "Expansions.h"
 #include "kabi/Dialect/Implicit.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -16,6 +16,23 @@ static Value expandNumSubgroups(Emitter &emit, gpu::NumSubgroupsOp op) {
         emit.make<arith::MulIOp>(lanes, emit.make<gpu::BlockDimOp>(dimension));
   return emit.make<arith::CeilDivUIOp>(
       lanes, emit.make<gpu::SubgroupSizeOp>(/*upper_bound=*/nullptr));
+}
+
+/// Upstream extends the sign of an id, which may take all of its 32 bits.
+static Value expandBlockId(Emitter &emit, gpu::BlockIdOp op) {
+  auto function = op->getParentOfType<FunctionOpInterface>();
+  std::optional<APInt> bound = op.getUpperBound();
+  if ((bound && bound->isIntN(31)) ||
+      function->getAttr(
+          gpu::GPUDialect::KnownGridSizeAttrHelper::getNameStr()))
+    return {};
+  Type i32 = emit.getI32Type();
+  Value id = op.getDimension() == gpu::Dimension::x
+                 ? Value(emit.make<ROCDL::BlockIdXOp>(i32))
+             : op.getDimension() == gpu::Dimension::y
+                 ? Value(emit.make<ROCDL::BlockIdYOp>(i32))
+                 : Value(emit.make<ROCDL::BlockIdZOp>(i32));
+  return emit.castInteger(id, op.getType());
 }
 
 /// Upstream multiplies by the size of this group, which may be a partial one.
@@ -68,6 +85,6 @@ void kabi::declareClusterSize(KernelOp kernel) {
 }
 
 void kabi::populateGridPatterns(RewritePatternSet &patterns) {
-  addExpansions(patterns, expandNumSubgroups, expandGlobalId, expandClusterId,
+  addExpansions(patterns, expandNumSubgroups, expandBlockId, expandGlobalId, expandClusterId,
                 expandClusterBlockId, expandClusterSize, expandClusterCount);
 }

@@ -9,7 +9,8 @@ using namespace kabi;
 
 DivisionForm::DivisionForm(const Instruction &division,
                            const ConstantRange &numerator,
-                           const ConstantRange &divisor) {
+                           const ConstantRange &divisor,
+                           const Uniforms &uniforms) {
   if (isSignedDivision(division)) {
     hasSignedNumerator = !numerator.isAllNonNegative();
     hasSignedDivisor = !divisor.isAllNonNegative();
@@ -24,14 +25,26 @@ DivisionForm::DivisionForm(const Instruction &division,
                      divisor.getMinSignedBits() <= bits
                : fitsUnsigned(numerator, bits) && fitsUnsigned(divisor, bits);
   };
-  width = fit(32 - mayOverflow) ? 32 : 64;
+  width = numerator.getBitWidth() <= 32 ||
+                  fit(isSigned ? 32 - mayOverflow : uniforms.facts.unsignedBits)
+              ? 32
+              : 64;
   isHalfRange = isSigned || fit(width - 1);
 }
 
 unsigned DivisionForm::getCost() const {
-  unsigned signs = hasSignedNumerator ? 5 : hasSignedDivisor ? 2 : 0;
+  unsigned signs = 5 * hasSignedNumerator + 2 * hasSignedDivisor;
   return width == 32 ? signs + (isHalfRange ? 2 : 5)
                      : 2 * signs + (isHalfRange ? 14 : 18);
+}
+
+bool DivisionForm::isBetterLeft(const Instruction &division,
+                                const LoopInfo &loops,
+                                const DominatorTree &dominators) const {
+  const Loop *loop = loops.getLoopFor(division.getParent());
+  return width == 64 && loop && loop->isLoopInvariant(division.getOperand(0)) &&
+         !(loop->getLoopLatch() &&
+           dominators.dominates(division.getParent(), loop->getLoopLatch()));
 }
 
 static Value *multiplyWide(IRBuilder<> &body, Value *a, Value *b) {

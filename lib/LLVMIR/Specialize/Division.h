@@ -4,6 +4,7 @@
 #define KABI_LIB_LLVMIR_SPECIALIZE_DIVISION_H
 
 #include "Uniforms.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/ConstantRange.h"
 
 namespace kabi {
@@ -13,10 +14,16 @@ struct DivisionForm {
   /// Chooses the cheapest form that is exact for all operands in these ranges.
   DivisionForm(const llvm::Instruction &division,
                const llvm::ConstantRange &numerator,
-               const llvm::ConstantRange &divisor);
+               const llvm::ConstantRange &divisor, const Uniforms &uniforms);
 
   /// About how many instructions it takes.
   unsigned getCost() const;
+
+  /// Whether the backend would run the long form ahead of a loop in which a
+  /// branch may skip the division. It does not move what may trap.
+  bool isBetterLeft(const llvm::Instruction &division,
+                    const llvm::LoopInfo &loops,
+                    const llvm::DominatorTree &dominators) const;
 
   /// Returns the quotient, or the remainder if `division` is one. The operands
   /// and the result have `width` bits.

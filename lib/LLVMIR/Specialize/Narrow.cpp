@@ -18,8 +18,9 @@ class Narrower {
 public:
   Narrower(ArrayRef<BasicBlock *> blocks, const DominatorTree &dominators,
            Uniforms &uniforms)
-      : blocks(blocks), uniforms(uniforms), indices(findIndices()),
-        assumed(findAssumable()), plain(blocks, dominators, uniforms, nothing),
+      : blocks(blocks), dominators(dominators), loops(dominators),
+        uniforms(uniforms), indices(findIndices()), assumed(findAssumable()),
+        plain(blocks, dominators, uniforms, nothing),
         ranges(blocks, dominators, uniforms, assumed) {}
 
   Narrowing run();
@@ -27,12 +28,13 @@ public:
 private:
   SetVector<Value *> findIndices();
   Assumptions findAssumable();
+  void findCounters();
 
   Fit getFit(Use &use) { return getFit(ranges.get(use, use)); }
-  static Fit getFit(const ConstantRange &range) {
-    return fitsUnsigned(range, 32)          ? Fit::Unsigned
-           : range.getMinSignedBits() <= 32 ? Fit::Signed
-                                            : Fit::None;
+  Fit getFit(const ConstantRange &range) const {
+    return fitsUnsigned(range, uniforms.facts.unsignedBits) ? Fit::Unsigned
+           : range.getMinSignedBits() <= 32                 ? Fit::Signed
+                                                            : Fit::None;
   }
   void relyOn(Use &use) { ranges.justify(use, &use, plain, result.needed); }
   void relyOn(Value *value) {
@@ -49,6 +51,8 @@ private:
   Value *getRewritten(Instruction &instruction);
 
   ArrayRef<BasicBlock *> blocks;
+  const DominatorTree &dominators;
+  LoopInfo loops;
   Uniforms &uniforms;
   SetVector<Value *> indices;
   Assumptions nothing, assumed;
@@ -56,6 +60,7 @@ private:
   DenseMap<Value *, Value *> lows;
   /// The second are those that their user no longer needs in full.
   DenseSet<Value *> usedOnce, absorbed;
+  DenseSet<Value *> counters;
   /// These take effect at the end, since the ranges are those of the old code.
   MapVector<Instruction *, WeakTrackingVH> replacements;
   Narrowing result;
@@ -113,6 +118,32 @@ Assumptions Narrower::findAssumable() {
     }
   }
   return found;
+}
+
+/// Finds what grows evenly in a loop of small steps. The backend turns its
+/// products into additions, as long as no truncation is in the way. A loop that
+/// steps over the grid is short, and better off without that.
+void Narrower::findCounters() {
+  for (BasicBlock *block : blocks) {
+    for (Instruction &each : *block) {
+      auto isStep = [&](Value *next) {
+        return match(
+            next, m_Add(m_Specific(&each), m_CheckedInt([](const APInt &step) {
+                          return step.abs().ule(16);
+                        })));
+      };
+      if (isa<PHINode>(each)
+              ? any_of(each.operands(), isStep)
+              : (isa<SExtInst, ZExtInst, OverflowingBinaryOperator>(each) ||
+                 match(&each, m_DisjointOr(m_Value(), m_Value()))) &&
+                    any_of(each.operands(),
+                           [&](Value *operand) {
+                             return counters.contains(operand);
+                           }) &&
+                    !matchRemainder(&each))
+        counters.insert(&each);
+    }
+  }
 }
 
 /// Returns the same operation on the low halves, if that gives the low half.
@@ -183,9 +214,11 @@ Value *Narrower::rewriteDivision(Instruction &division) {
   Use &numerator = division.getOperandUse(0),
       &divisor = division.getOperandUse(1);
   DivisionForm form(division, ranges.get(numerator, numerator),
-                    ranges.get(divisor, divisor));
+                    ranges.get(divisor, divisor), uniforms);
   DivisionForm general(division, plain.get(numerator, numerator),
-                       plain.get(divisor, divisor));
+                       plain.get(divisor, divisor), uniforms);
+  if (form.isBetterLeft(division, loops, dominators))
+    return nullptr;
   if (form.getCost() < general.getCost()) {
     result.gain += general.getCost() - form.getCost();
     relyOn(numerator);
@@ -209,7 +242,8 @@ Value *Narrower::rewriteDivision(Instruction &division) {
 
 Value *Narrower::rewriteProduct(Instruction &product) {
   auto isNarrowed = [&](Use &use) {
-    return getFit(use) != Fit::None && getFit(plain.get(use, use)) == Fit::None;
+    return !counters.contains(use) && getFit(use) != Fit::None &&
+           getFit(plain.get(use, use)) == Fit::None;
   };
   if (none_of(product.operands(), isNarrowed))
     return nullptr;
@@ -218,7 +252,8 @@ Value *Narrower::rewriteProduct(Instruction &product) {
       product.operands(), [&](Use &use) { return getFit(use) == Fit::Signed; });
   IRBuilder<> body(&product);
   auto factors = map_to_vector(product.operands(), [&](Use &use) -> Value * {
-    if (getFit(use) == Fit::None || isa<Constant>(use))
+    if (getFit(use) == Fit::None || isa<Constant>(use) ||
+        counters.contains(use))
       return use;
     result.gain += 3 * isNarrowed(use);
     ConstantRange range = plain.get(use, use);
@@ -235,6 +270,8 @@ Value *Narrower::rewriteProduct(Instruction &product) {
 Value *Narrower::rewriteComparison(ICmpInst &compare) {
   Use &a = compare.getOperandUse(0), &b = compare.getOperandUse(1);
   bool areUnsigned = getFit(a) == Fit::Unsigned && getFit(b) == Fit::Unsigned;
+  if (counters.contains(a) || counters.contains(b))
+    return nullptr;
   if (!areUnsigned && any_of(compare.operands(), [&](Use &use) {
         return ranges.get(use, use).getMinSignedBits() > 32;
       }))
@@ -270,6 +307,8 @@ Value *Narrower::rewrite(Instruction &instruction) {
     return compare->getOperand(0)->getType()->isIntegerTy(64)
                ? rewriteComparison(*compare)
                : nullptr;
+  if (counters.contains(&instruction))
+    return nullptr;
   if (isa<SExtInst>(instruction) &&
       ranges.get(instruction.getOperand(0), instruction.getOperandUse(0))
           .isAllNonNegative() &&
@@ -304,6 +343,7 @@ Value *Narrower::getRewritten(Instruction &instruction) {
 }
 
 Narrowing Narrower::run() {
+  findCounters();
   SmallVector<Instruction *> original;
   for (BasicBlock *block : blocks)
     append_range(original, make_pointer_range(*block));

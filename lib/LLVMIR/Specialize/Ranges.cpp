@@ -60,8 +60,7 @@ static bool isTransparent(const Value *value) {
          isHostInteger(cast<User>(value)->getOperand(0)->getType());
 }
 
-/// Returns the division of which `value` is the remainder, if it is spelt out.
-static BinaryOperator *matchRemainder(Value *value) {
+BinaryOperator *kabi::matchRemainder(Value *value) {
   Value *numerator, *a, *b;
   if (!match(value, m_Sub(m_Value(numerator), m_Mul(m_Value(a), m_Value(b)))))
     return nullptr;

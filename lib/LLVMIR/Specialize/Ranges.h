@@ -61,6 +61,9 @@ private:
   llvm::DenseSet<llvm::Value *> justified;
 };
 
+/// Returns the division of which `value` is the remainder, if it is spelt out.
+llvm::BinaryOperator *matchRemainder(llvm::Value *value);
+
 inline bool fitsUnsigned(const llvm::ConstantRange &range, unsigned bits) {
   return range.getActiveBits() <= bits;
 }

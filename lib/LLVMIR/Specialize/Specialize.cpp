@@ -52,6 +52,11 @@ private:
 /// which hides their ranges. Without the flags that could make it poison,
 /// arithmetic needs no freeze.
 bool Specializer::thaw(FreezeInst &freeze) {
+  if (none_of(freeze.users(), [](User *user) {
+        return cast<Instruction>(user)->isIntDivRem() &&
+               !isa<Constant>(user->getOperand(1));
+      }))
+    return false;
   constexpr size_t maxCone = 64;
   SmallSetVector<Value *, 16> cone;
   cone.insert(freeze.getOperand(0));
@@ -76,7 +81,7 @@ bool Specializer::thaw(FreezeInst &freeze) {
       cast<Instruction>(value)->dropPoisonGeneratingFlags();
   freeze.replaceAllUsesWith(freeze.getOperand(0));
   freeze.eraseFromParent();
-  return true;
+  return result.isChanged = true;
 }
 
 /// The slice always runs, so there a division must not trap.
@@ -101,7 +106,7 @@ bool Specializer::hoistDivision(Instruction &division) {
   division.replaceAllUsesWith(slice.CreateBinOp(
       cast<BinaryOperator>(division).getOpcode(), numerator, divisor));
   division.eraseFromParent();
-  return true;
+  return result.isChanged = true;
 }
 
 std::optional<std::string>
@@ -223,6 +228,8 @@ bool Specializer::addFastPath(const Blocks &general) {
   }
   IRBuilder<> builder(branch);
   branch->setCondition(buildGuard(narrowing.needed, fast, builder));
+  // With these weights the backend copies the test of which path ran into each,
+  // where it folds.
   branch->setMetadata(
       LLVMContext::MD_prof,
       MDBuilder(kernel.getContext()).createUnlikelyBranchWeights());
@@ -247,13 +254,14 @@ void Specializer::expandDivisions(const Blocks &blocks, bool isFallback) {
   if (divisions.empty())
     return;
   DominatorTree dominators(kernel);
+  LoopInfo loops(dominators);
   Assumptions nothing;
   Ranges ranges(blocks, dominators, uniforms, nothing);
   auto forms = map_to_vector(divisions, [&](Instruction *division) {
     Use &numerator = division->getOperandUse(0),
         &divisor = division->getOperandUse(1);
     return DivisionForm(*division, ranges.get(numerator, numerator),
-                        ranges.get(divisor, divisor));
+                        ranges.get(divisor, divisor), uniforms);
   });
   if (isFallback && !all_equal(map_range(divisions, [](Instruction *each) {
         return each->getOperand(1);
@@ -264,6 +272,8 @@ void Specializer::expandDivisions(const Blocks &blocks, bool isFallback) {
   }
 
   for (auto [division, form] : zip_equal(divisions, forms)) {
+    if (form.isBetterLeft(*division, loops, dominators))
+      continue;
     IRBuilder<> body(division);
     Type *type = body.getIntNTy(form.width);
     bool isSigned = form.hasSignedNumerator || form.hasSignedDivisor;
@@ -277,11 +287,11 @@ void Specializer::expandDivisions(const Blocks &blocks, bool isFallback) {
         body.CreateIntCast(value, division->getType(), isSigned));
     division->eraseFromParent();
   }
-  kernel.addFnAttr(cleanUpName);
+  result.isChanged = true;
 }
 
 Specialization Specializer::run(function_ref<void()> hoist) {
-  EliminateUnreachableBlocks(kernel);
+  result.isChanged = EliminateUnreachableBlocks(kernel);
   // Each of these may make more of the body uniform.
   constexpr unsigned maxRounds = 4;
   bool changed = true;
@@ -309,9 +319,10 @@ Specialization Specializer::run(function_ref<void()> hoist) {
   auto blocks = to_vector(ReversePostOrderTraversal<BasicBlock *>(first));
   bool hasFastPath = addFastPath(blocks);
   expandDivisions(blocks, hasFastPath);
-  if (hasFastPath)
+  result.isChanged |= hasFastPath;
+  if (result.isChanged)
     kernel.addFnAttr(cleanUpName);
-  else
+  if (!hasFastPath)
     MergeBlockIntoPredecessor(first);
   return std::move(result);
 }

@@ -207,6 +207,9 @@ FailureOr<LayoutAttr> LayoutBuilder::build(const CalleeBlock &calleeBlock) {
     addField(field, *block + calleeBlock.getOffset(field));
   }
   size = llvm::alignTo(getEnd(pieces.items), 4);
+  // A load that ends with the segment must not start inside a register pair.
+  if (getSteps(kernel) && size > 4 * window)
+    size = llvm::alignTo(size, 8);
   // The backend widens a callee's load of three dwords to four.
   if (block && size - *block >= 12)
     size = *block + llvm::alignTo(size - *block + 4, 8);

@@ -29,6 +29,8 @@ ALWAYS_ENABLED_STATISTIC(numGuarded, "Kernels with a fast path");
 /// Prices are in halves of an instruction, so that none is a tie. A dword must
 /// save two instructions, or one if it is spare.
 static constexpr unsigned instructionPrice = 2, dwordPrice = 3, sparePrice = 1;
+/// A smaller saving is lost in the changes of the backend's schedule.
+static constexpr unsigned minSaving = 4;
 /// Choosing takes quadratic time.
 static constexpr size_t maxOperations = 2000;
 
@@ -44,8 +46,29 @@ static LogicalResult readLowHalf(LLVM::TruncOp trunc,
   return success();
 }
 
+static LogicalResult lowerLog2(Log2Op op, PatternRewriter &rewriter) {
+  Location loc = op.getLoc();
+  unsigned width = op.getType().getWidth();
+  Value one = createInteger(rewriter, loc, width, 1);
+  Value below = LLVM::SubOp::create(
+      rewriter, loc, LLVM::UMaxOp::create(rewriter, loc, op.getValue(), one),
+      one);
+  Value zeros = LLVM::CountLeadingZerosOp::create(
+      rewriter, loc, op.getType(), below, /*is_zero_poison=*/false);
+  rewriter.replaceOpWithNewOp<LLVM::SubOp>(
+      op, createInteger(rewriter, loc, width, width), zeros);
+  return success();
+}
+
 namespace {
 using Operations = SetVector<Operation *>;
+
+struct Choice {
+  /// What the device reads or computes, and the part of it that it reads.
+  Operations needed, passed;
+  /// Of the operations that stay on the device.
+  unsigned cost = 0;
+};
 
 class Chooser {
 public:
@@ -56,10 +79,11 @@ public:
 
 private:
   unsigned getPaths(OpOperand &use) const;
-  Operations choose(BodyOp::Path path, const Operations &passed,
-                    unsigned price) const;
-  SmallVector<Operation *> findSpare(const Operations &general,
-                                     const Operations &fast) const;
+  bool isRoot(Operation *op, BodyOp::Path path) const;
+  Choice choose(BodyOp::Path path, const Operations &passed,
+                unsigned price) const;
+  SmallVector<Operation *> findSpare(const Operations &general) const;
+  Value read(Operation *op, uint32_t step, OpBuilder &builder);
   Value share(Operation *wide, uint32_t step, OpBuilder &builder);
 
   KernelOp kernel;
@@ -113,26 +137,36 @@ unsigned Chooser::getPaths(OpOperand &use) const {
   return paths.lookup_or(use.getOwner(), BodyOp::BothPaths);
 }
 
+/// Whether code of `path` that the host cannot run uses `op`.
+bool Chooser::isRoot(Operation *op, BodyOp::Path path) const {
+  return llvm::any_of(op->getUses(), [&](OpOperand &use) {
+    return !uniform.contains(use.getOwner()) && (getPaths(use) & path);
+  });
+}
+
 /// Returns the values to pass, so that `path` costs least. Each operation has
 /// two nodes, which lie with the source if the device needs it, and computes
 /// it.
-Operations Chooser::choose(BodyOp::Path path, const Operations &passed,
-                           unsigned price) const {
+Choice Chooser::choose(BodyOp::Path path, const Operations &passed,
+                       unsigned price) const {
   auto needs = [&](Operation *op) { return 2 + 2 * uniform.lookup(op); };
   FlowNetwork network(2 + 2 * uniform.size());
-  Operations roots;
+  Choice choice;
   for (Operation *op : uniform.keys()) {
     if (matchPattern(op, m_Constant()))
       continue;
-    if (llvm::any_of(op->getUses(), [&](OpOperand &use) {
-          return !uniform.contains(use.getOwner()) && (getPaths(use) & path);
-        })) {
-      roots.insert(op);
+    if (isRoot(op, path)) {
+      choice.needed.insert(op);
       network.addEdge(FlowNetwork::source, needs(op), FlowNetwork::uncuttable);
     }
     unsigned computes = needs(op) + 1;
+    // Of two values that would do, the one that the guard tests has a spare
+    // half.
+    bool isTested = path == BodyOp::General &&
+                    llvm::any_of(op->getUsers(), llvm::IsaPred<GuardOp>);
     network.addEdge(needs(op), computes,
-                    isAmong(op, passed) ? 0 : price * countDwords(op));
+                    isAmong(op, passed) ? 0
+                                        : price * countDwords(op) - isTested);
     // The general path is rarely taken, so only its bytes count.
     std::optional<unsigned> cost = getDeviceCost(op);
     network.addEdge(computes, FlowNetwork::sink,
@@ -145,28 +179,41 @@ Operations Chooser::choose(BodyOp::Path path, const Operations &passed,
   }
 
   BitVector withSink = network.cut();
-  Operations chosen;
-  for (size_t i = 0; i < roots.size(); ++i) {
-    if (withSink[needs(roots[i]) + 1])
-      chosen.insert(roots[i]);
-    else
-      for (Value operand : roots[i]->getOperands())
-        roots.insert(operand.getDefiningOp());
+  for (size_t i = 0; i < choice.needed.size(); ++i) {
+    Operation *op = choice.needed[i];
+    if (withSink[needs(op) + 1]) {
+      choice.passed.insert(op);
+    } else if (op->getNumOperands()) {
+      choice.cost += *getDeviceCost(op);
+      for (Value operand : op->getOperands())
+        choice.needed.insert(operand.getDefiningOp());
+    }
   }
-  return chosen;
+  return choice;
 }
 
-/// Returns the values whose upper halves are zero wherever the fast path runs.
-SmallVector<Operation *> Chooser::findSpare(const Operations &general,
-                                            const Operations &fast) const {
+/// Returns the values whose upper halves the fast path knows to be zero.
+SmallVector<Operation *> Chooser::findSpare(const Operations &general) const {
   Operations spare;
-  if (GuardOp op = guard)
-    for (Value value : op.getValues())
-      if (value.getType().isInteger(64) &&
-          general.contains(value.getDefiningOp()) &&
-          !fast.contains(value.getDefiningOp()))
-        spare.insert(value.getDefiningOp());
+  if (GuardOp test = guard)
+    for (Value value : test.getValues())
+      if (Operation *op = value.getDefiningOp();
+          value.getType().isInteger(64) && general.contains(op) &&
+          !isRoot(op, BodyOp::Fast))
+        spare.insert(op);
   return llvm::to_vector(spare);
+}
+
+/// A branch tests a dword in one instruction, and a bit in four.
+Value Chooser::read(Operation *op, uint32_t step, OpBuilder &builder) {
+  Location loc = op->getLoc();
+  Type type = op->getResult(0).getType();
+  if (!type.isInteger(1))
+    return ComputedOp::create(builder, loc, type, step);
+  Value dword = ComputedOp::create(builder, loc, builder.getI32Type(),
+                                   table.add(plan::Opcode::ZExt, 32, {step}));
+  return LLVM::ICmpOp::create(builder, loc, LLVM::ICmpPredicate::ne, dword,
+                              createInteger(builder, loc, 32, 0));
 }
 
 /// Passes `step` in the upper half of `wide` if the guard holds, and returns
@@ -203,40 +250,44 @@ Value Chooser::share(Operation *wide, uint32_t step, OpBuilder &builder) {
 }
 
 LogicalResult Chooser::run() {
-  if (uniform.size() > maxOperations &&
-      llvm::none_of(uniform.keys(),
-                    llvm::IsaPred<GuardOp, Log2Op, ReciprocalOp>))
+  bool needsHost =
+      llvm::any_of(uniform.keys(), llvm::IsaPred<GuardOp, ReciprocalOp>);
+  if (uniform.size() > maxOperations && !needsHost)
     return success();
   BodyOp body = BodyOp::find(kernel);
-  Operations general;
+  Choice general;
   if (body && body.getPaths())
     general = choose(BodyOp::General, {}, dwordPrice);
-  auto findOwn = [&](const Operations &fast) {
-    return llvm::filter_to_vector(fast, [&](Operation *op) {
-      return op->getResult(0).getType().isInteger(32) && !isAmong(op, general);
+  // A spare dword holds its guest only while the guard holds.
+  auto findGuests = [&](const Choice &fast) {
+    return llvm::filter_to_vector(fast.passed, [&](Operation *op) {
+      return op->getResult(0).getType().isInteger(32) && !getAccess(op) &&
+             !general.needed.contains(op);
     });
   };
   // Spare dwords are cheap, as long as they last.
-  Operations fast =
-      choose(BodyOp::Fast, general, guard ? sparePrice : dwordPrice);
-  if (guard && findOwn(fast).size() > findSpare(general, fast).size())
-    fast = choose(BodyOp::Fast, general, dwordPrice);
+  SmallVector<Operation *> hosts = findSpare(general.passed);
+  Choice fast = choose(BodyOp::Fast, general.passed,
+                       hosts.empty() ? dwordPrice : sparePrice);
+  if (!hosts.empty() && findGuests(fast).size() > hosts.size())
+    fast = choose(BodyOp::Fast, general.passed, dwordPrice);
+  unsigned oldCost = 0;
+  for (Operation *op : uniform.keys())
+    oldCost += op->getNumOperands() ? getDeviceCost(op).value_or(0) : 0;
+  if (!needsHost && oldCost < fast.cost + minSaving)
+    return success();
 
   // All steps are made before any operation changes.
   llvm::MapVector<Operation *, uint32_t> steps;
-  for (Operation *op : llvm::concat<Operation *const>(general, fast))
+  for (Operation *op : llvm::concat<Operation *const>(general.passed, fast.passed))
     if (!getAccess(op))
       steps[op] = table.get(op->getResult(0));
-  auto guests = llvm::filter_to_vector(
-      findOwn(fast), [&](Operation *op) { return steps.contains(op); });
-  SmallVector<Operation *> hosts = findSpare(general, fast);
   auto builder = OpBuilder::atBlockBegin(&kernel.front());
-  for (auto [guest, host] : llvm::zip(guests, hosts))
+  for (auto [guest, host] : llvm::zip(findGuests(fast), hosts))
     guest->replaceAllUsesWith(ValueRange(share(host, steps[guest], builder)));
   for (auto [op, step] : steps)
     if (!op->use_empty())
-      op->replaceAllUsesWith(ComputedOp::create(
-          builder, op->getLoc(), op->getResult(0).getType(), step));
+      op->replaceAllUsesWith(ValueRange(read(op, step, builder)));
   numComputed += steps.size();
   if (table.getSteps().empty())
     return success();
@@ -282,6 +333,8 @@ struct Precompute : kabi::impl::PrecomputePassBase<Precompute> {
     populateExpandAccessPatterns(patterns);
     patterns.add(readLowHalf);
     FrozenRewritePatternSet frozen(std::move(patterns));
+    RewritePatternSet lowering(&getContext());
+    FrozenRewritePatternSet frozenLowering(std::move(lowering.add(lowerLog2)));
     UseAnalysis analysis(module);
 
     auto rewrite = [&](KernelOp kernel) {
@@ -294,7 +347,7 @@ struct Precompute : kabi::impl::PrecomputePassBase<Precompute> {
       DominanceInfo dominance;
       eliminateCommonSubExpressions(rewriter, dominance, kernel);
       if (failed(Chooser(kernel).run()) ||
-          failed(applyPatterns(kernel, frozen)))
+          failed(applyPatterns(kernel, frozenLowering)))
         return failure();
       if (BodyOp body = BodyOp::find(kernel)) {
         numGuarded += body.getPaths().has_value();

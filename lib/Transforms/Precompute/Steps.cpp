@@ -46,7 +46,7 @@ bool kabi::hasStep(Operation *op) {
 }
 
 std::optional<unsigned> kabi::getDeviceCost(Operation *op) {
-  if (isa<GuardOp, Log2Op, ReciprocalOp>(op) || getAccess(op))
+  if (isa<GuardOp, ReciprocalOp>(op) || getAccess(op))
     return std::nullopt;
   bool isWide = llvm::any_of(op->getOperands(),
                              [](Value each) { return getWidth(each) > 32; });
@@ -54,8 +54,9 @@ std::optional<unsigned> kabi::getDeviceCost(Operation *op) {
     return matchPattern(value, m_Constant());
   };
   return llvm::TypeSwitch<Operation *, unsigned>(op)
-      .Case<LLVM::TruncOp, LLVM::ZExtOp>([](auto) { return 0; })
+      .Case<LLVM::SExtOp, LLVM::TruncOp, LLVM::ZExtOp>([](auto) { return 0; })
       .Case<LLVM::AddOp, LLVM::SubOp>([&](auto) { return isWide ? 2 : 1; })
+      .Case([](Log2Op) { return 5; })
       .Case([&](LLVM::MulOp product) {
         APInt factor;
         if (!isWide ||
@@ -74,7 +75,13 @@ std::optional<unsigned> kabi::getDeviceCost(Operation *op) {
           [&](auto division) {
             return (isConstant(division.getRhs()) ? 4 : 20) * (isWide ? 3 : 1);
           })
+      // A condition that the host computes must be compared too.
+      .Case<LLVM::AndOp, LLVM::OrOp, LLVM::XOrOp>(
+          [](auto logic) { return logic.getType().isInteger(1) ? 2 : 1; })
       // The scalar unit cannot order 64-bit values.
+      .Case([&](LLVM::ICmpOp compare) {
+        return isWide && compare.getPredicate() > Predicate::ne ? 1 : 0;
+      })
       .Case<LLVM::SMinOp, LLVM::SMaxOp, LLVM::UMinOp, LLVM::UMaxOp>(
           [&](auto) { return isWide ? 5 : 1; })
       .Default(1U);
