@@ -17,6 +17,8 @@ struct Access {
   bool isSigned = false;
   /// Two elements, at offsets that count in elements.
   bool isPair = false;
+  /// How many elements such an offset steps over.
+  unsigned stride = 1;
   /// For an access to half a register, the bit at which that starts.
   std::optional<unsigned> half;
   unsigned size = 0;
@@ -34,6 +36,8 @@ static std::optional<Access> parseAccess(StringRef mnemonic) {
       !(access.isLoad || (isStore && access.space != "s")))
     return std::nullopt;
   access.isPair = rest.consume_front("2") || rest.consume_front("_2addr");
+  if (rest.consume_front("st64"))
+    access.stride = 64;
   // One spelling is `ubyte_d16_hi`, and the other `d16_hi_u8`.
   if (rest.consume_back("_d16_hi") || rest.consume_front("_d16_hi"))
     access.half = 16;
@@ -87,10 +91,32 @@ static uint64_t getAddress(const Instruction &inst, const Access &access,
   return isScalar ? alignDown(address, std::min(access.size, 4u)) : address;
 }
 
+/// Lets an atomic operation succeed at once, and leave memory as it was.
+static bool estimateAtomic(const Instruction &inst, Wave &wave) {
+  auto [space, operation] = inst.mnemonic.split("_atomic_");
+  if (operation.empty())
+    return false;
+  if (!wave.isActive())
+    return true;
+  bool returns = inst.getModifier("sc0") || inst.getModifier("glc");
+  Instruction store{inst.mnemonic,
+                    {inst.operands.begin() + returns, inst.operands.end()},
+                    inst.modifiers};
+  Access access;
+  access.space = space;
+  access.size = operation.ends_with("x2") || operation.ends_with("64") ? 8 : 4;
+  uint64_t address = getAddress(store, access, 1, wave);
+  Value old = wave.load(address, access.size);
+  wave.store(address, old, /*isScratch=*/false);
+  if (returns)
+    wave.write(inst.operands[0], old);
+  return true;
+}
+
 bool machine_code::runAccess(const Instruction &inst, Wave &wave) {
   std::optional<Access> access = parseAccess(inst.mnemonic);
   if (!access)
-    return false;
+    return wave.isLenient && estimateAtomic(inst, wave);
   wave.checkModifiers(inst, {"offset", "offset0", "offset1", "scale_offset",
                              "offen", "glc", "slc", "dlc", "sc0", "sc1", "nt",
                              "nv", "scope", "th"});
@@ -104,7 +130,8 @@ bool machine_code::runAccess(const Instruction &inst, Wave &wave) {
                                 int64_t(base >> 32 << 32));
   for (unsigned element = 0; element <= access->isPair; ++element) {
     uint64_t address =
-        base + access->size * inst.getNumber(element ? "offset1" : "offset0");
+        base + access->size * access->stride *
+                   inst.getNumber(element ? "offset1" : "offset0");
     Operand data = inst.operands[access->isLoad ? 0 : dataIndex + element];
     if (access->half) {
       data.shift = *access->half;

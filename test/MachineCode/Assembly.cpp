@@ -43,6 +43,11 @@ static bool parseRegisters(StringRef text, Operand &result) {
 
 Operand machine_code::parseOperand(StringRef text) {
   Operand result;
+  if (text.consume_front("neg("))
+    result.isNegated = text.consume_back(")");
+  else if (text.size() > 1 && !isDigit(text[1]))
+    result.isNegated = text.consume_front("-");
+  result.isAbsolute = text.consume_front("|") && text.consume_back("|");
   result.isSigned = text.consume_front("sext(");
   if (result.isSigned || text.consume_front("lit(") ||
       text.consume_front("lit64("))

@@ -44,6 +44,8 @@ struct Operand {
   /// The bits meant, if only part of a register is: `v1.h`, `src0_sel:BYTE_2`.
   unsigned shift = 0, width = 0;
   bool isSigned = false;
+  /// What is done to the sign bit: `-|v1|`.
+  bool isAbsolute = false, isNegated = false;
 };
 
 struct Instruction {

@@ -1,5 +1,5 @@
 kabi_add_library(KABIMachineCode
-  Access.cpp Assembly.cpp Interpreter.cpp Operations.cpp Wave.cpp
+  Access.cpp Assembly.cpp Floats.cpp Interpreter.cpp Operations.cpp Wave.cpp
   LINK KABIDisassembly KABIObject)
 target_include_directories(KABIMachineCode INTERFACE ${PROJECT_SOURCE_DIR}/test)
 

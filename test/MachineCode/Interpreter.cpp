@@ -57,6 +57,7 @@ private:
   void runPacked(const Instruction &inst);
   void runOther(Instruction &inst);
   void runOperation(Instruction &inst);
+  void runUnknown(const Instruction &inst, const Twine &what);
   void addResult(const Instruction &inst, Operand operand, Value value);
 
   Wave &wave;
@@ -89,16 +90,45 @@ void Executor::addResult(const Instruction &inst, Operand operand,
   writes.emplace_back(operand, value);
 }
 
+void Executor::runUnknown(const Instruction &inst, const Twine &what) {
+  if (!wave.isLenient)
+    return wave.fail("unknown " + what);
+  if (inst.operands.empty() || inst.operands[0].kind != Operand::Registers)
+    return;
+  bool isScalar = inst.mnemonic.starts_with("s_");
+  // The first operand of these is an address.
+  bool hasNoResult =
+      inst.mnemonic.starts_with("ds_") && !inst.mnemonic.contains("_rtn_");
+  if (hasNoResult || (!isScalar && !wave.isActive()))
+    return;
+  std::string cause = (inst.mnemonic + ", which is not modelled").str();
+  addResult(inst, inst.operands[0], {Bits(32 * inst.operands[0].count), cause});
+  if (isScalar)
+    writes.emplace_back(getScc(), Value{Bits(1), cause});
+}
+
+/// Reads this lane where `inst` reads another.
+static void stayInLane(Instruction &inst) {
+  if (inst.mnemonic.consume_back("_dpp"))
+    inst.modifiers.clear();
+  else if (inst.mnemonic.ends_with("permute_b32") ||
+           inst.mnemonic == "ds_swizzle_b32")
+    inst = {"v_mov_b32", {inst.operands.front(), inst.operands.back()}, {}};
+}
+
 void Executor::runOperation(Instruction &inst) {
   std::string mnemonic = inst.mnemonic.str();
   if (inst.mnemonic.starts_with("v_dual_"))
     mnemonic.erase(1, strlen("_dual"));
   // A saturating form is an operation of its own.
   const Operation *operation = lookUpOperation(
-      inst.getModifier("clamp") ? mnemonic + ".clamp" : mnemonic);
+      inst.getModifier("clamp") ? mnemonic + ".clamp" : mnemonic,
+      wave.isLenient);
   if (!operation)
-    return wave.fail("unknown instruction");
-  wave.checkModifiers(inst, {"clamp", "dst_unused", "bitop3", "op_sel"});
+    return runUnknown(inst, "instruction");
+  for (auto [name, value] : inst.modifiers)
+    if (!is_contained({"clamp", "dst_unused", "bitop3", "op_sel"}, name))
+      return runUnknown(inst, "modifier '" + name + "'");
   if (mnemonic == "v_cndmask_b32" && inst.operands.size() == 3)
     inst.operands.push_back(parseOperand("vcc_lo"));
 
@@ -107,7 +137,7 @@ void Executor::runOperation(Instruction &inst) {
     return StringRef("hwdc").contains(letter);
   };
   if (size_t(count_if(operation->shape, isOperand)) != inst.operands.size())
-    return wave.fail("unknown form of the instruction");
+    return runUnknown(inst, "form of the instruction");
   // The list has the sources, then the result. `v1.h` says the same.
   StringRef halves = inst.getModifier("op_sel").value_or("");
   for (size_t i = 0; 2 * i + 2 < halves.size(); ++i)
@@ -120,16 +150,18 @@ void Executor::runOperation(Instruction &inst) {
   SmallVector<Bits, 4> inputs;
   std::string cause;
   for (char letter : sources) {
-    Value value = letter == 'S'   ? wave.read(getScc(), 1)
-                  : letter == 't' ? wave.read(inst.operands[0], 32)
-                  : letter == 'T'
-                      ? Value{constant(8, inst.getNumber("bitop3")), ""}
-                      : wave.read(*next++, getWidth(letter));
+    Value value =
+        letter == 'S'   ? wave.read(getScc(), 1)
+        : letter == 't' ? wave.read(inst.operands[0], getWidth(results[0]))
+        : letter == 'T' ? Value{constant(8, inst.getNumber("bitop3")), ""}
+                        : wave.read(*next++, getWidth(letter));
     if (cause.empty() && !value.bits.isConstant())
       cause = value.cause;
     inputs.push_back(value.bits);
   }
   Bits output = operation->compute(inputs);
+  if (cause.empty() && !output.isConstant())
+    cause = "a NaN or a denormal in " + mnemonic;
 
   // An inactive lane keeps its registers, and its bit of a mask is cleared.
   bool isActive = mnemonic[0] == 's' || mnemonic == "v_readfirstlane_b32" ||
@@ -159,7 +191,7 @@ void Executor::runOperation(Instruction &inst) {
 
 /// Runs the plain operation on each half.
 void Executor::runPacked(const Instruction &inst) {
-  wave.checkModifiers(inst, {"op_sel", "op_sel_hi"});
+  wave.checkModifiers(inst, {"op_sel", "op_sel_hi", "neg_lo", "neg_hi"});
   std::string name = ("v" + inst.mnemonic.drop_front(strlen("v_pk"))).str();
   StringRef selections[] = {inst.getModifier("op_sel").value_or("[0,0,0]"),
                             inst.getModifier("op_sel_hi").value_or("[1,1,1]")};
@@ -173,9 +205,18 @@ void Executor::runPacked(const Instruction &inst) {
       plain.operands[1].width = 32;
       plain.operands[1].shift = selections[0][1 + 2 * half] == '1' ? 32 : 0;
     } else {
+      StringRef signs =
+          inst.getModifier(half ? "neg_hi" : "neg_lo").value_or("[0,0,0]");
+      unsigned width = inst.mnemonic.ends_with("32") ? 32 : 16;
       for (auto [i, operand] : enumerate(plain.operands)) {
-        operand.width = 16;
-        operand.shift = 16 * (i ? selections[half][2 * i - 1] == '1' : half);
+        operand.width = width;
+        operand.shift = width * (i ? selections[half][2 * i - 1] == '1' : half);
+        operand.isNegated = i && signs[2 * i - 1] == '1';
+      }
+      if (Operand &result = plain.operands[0]; width == 32) {
+        result.first += half;
+        result.count = 1;
+        result.shift = result.width = 0;
       }
     }
     runOperation(plain);
@@ -257,6 +298,8 @@ std::optional<int64_t> Executor::runJump(const Instruction &inst,
 int64_t Executor::run(StringRef text, int64_t next) {
   for (StringRef half : split(text, " :: ")) {
     Instruction inst = parseInstruction(half);
+    if (wave.isLenient)
+      stayInLane(inst);
     if (std::optional<int64_t> target = runJump(inst, next))
       return *target;
     if (!hasNoEffect(inst) && !runAccess(inst, wave))
@@ -290,10 +333,9 @@ static std::unique_ptr<MCInstPrinter> createPrinter(const Disassembler &chip) {
                                 chip.getRegisters()));
 }
 
-Expected<Memory> machine_code::interpret(StringRef file,
-                                         const object::CodeObject &object,
-                                         const object::Kernel &kernel,
-                                         const Launch &launch) {
+static Expected<Trace> run(StringRef file, const object::CodeObject &object,
+                           const object::Kernel &kernel, const Launch &launch,
+                           bool isLenient) {
   thread_local std::map<std::pair<std::string, unsigned>,
                         std::unique_ptr<Disassembler>>
       disassemblers;
@@ -303,14 +345,15 @@ Expected<Memory> machine_code::interpret(StringRef file,
             Disassembler::create(object.chip, kernel.waveSize).moveInto(chip))
       return error;
 
-  Wave wave(*chip, kernel, launch);
+  Wave wave(*chip, kernel, launch, isLenient);
   if (!wave.fault.empty())
     return createStringError(kernel.name + ": " + wave.fault);
   Executor executor(*chip, wave);
   std::unique_ptr<MCInstPrinter> printer = createPrinter(*chip);
   ArrayRef<uint8_t> bytes = arrayRefFromStringRef(file);
   int64_t pc = launch.entry == Entry::Start ? 0 : kernel.prologueSize;
-  for (unsigned step = 0; step < maxSteps; ++step) {
+  std::vector<std::string> instructions;
+  while (instructions.size() < maxSteps) {
     auto fail = [&, at = pc](const Twine &message) {
       return createStringError(kernel.name + "+" + Twine(at) + ": " + message);
     };
@@ -324,13 +367,31 @@ Expected<Memory> machine_code::interpret(StringRef file,
     std::string text;
     raw_string_ostream os(text);
     printer->printInst(&inst, 0, "", chip->getSubtarget(), os);
-    text = StringRef(text).trim().str();
+    text = instructions.emplace_back(StringRef(text).trim());
     if (text == "s_endpgm")
-      return std::move(wave.stored);
+      return Trace{std::move(instructions), std::move(wave.stored)};
     pc = executor.run(text, pc + size);
     if (!wave.fault.empty())
       return fail(text + ": " + wave.fault);
   }
   return createStringError(kernel.name + ": still running after " +
                            Twine(maxSteps) + " instructions");
+}
+
+Expected<Memory> machine_code::interpret(StringRef file,
+                                         const object::CodeObject &object,
+                                         const object::Kernel &kernel,
+                                         const Launch &launch) {
+  Expected<Trace> result =
+      run(file, object, kernel, launch, /*isLenient=*/false);
+  if (!result)
+    return result.takeError();
+  return std::move(result->stored);
+}
+
+Expected<Trace> machine_code::trace(StringRef file,
+                                    const object::CodeObject &object,
+                                    const object::Kernel &kernel,
+                                    const Launch &launch) {
+  return run(file, object, kernel, launch, /*isLenient=*/true);
 }

@@ -1,9 +1,9 @@
 //===- Interpreter.h - Run a probe kernel's machine code --------*- C++ -*-===//
 //
 // The backend is where the known miscompiles of kernel arguments are, so tests
-// check the final code object. This runs one lane of the integer instructions
-// that move arguments to memory. It is no emulator: it has no floating point
-// or timing, so a missing wait goes unseen.
+// check the final code object. This runs one lane of the instructions that
+// compute with integers and move them to memory. It is no emulator: it has
+// little floating point and no timing, so a missing wait goes unseen.
 //
 //===----------------------------------------------------------------------===//
 
@@ -43,9 +43,12 @@ struct Launch {
   Dims workItemId = {0, 0, 0};
   /// Global memory that the kernel may read.
   Memory memory;
+  /// What other memory holds: from each address on, eight bytes that repeat.
+  std::map<uint64_t, uint64_t> patterns;
 };
 
-/// Returns the kernel called `name`, or else `name.packed`, or else null.
+/// Returns the kernel called `name`, or else the one whose source has that
+/// name, or else null.
 const object::Kernel *findKernel(const object::CodeObject &object,
                                  llvm::StringRef name);
 
@@ -58,6 +61,21 @@ llvm::Expected<Memory> interpret(llvm::StringRef file,
                                  const object::CodeObject &object,
                                  const object::Kernel &kernel,
                                  const Launch &launch);
+
+struct Trace {
+  /// Each instruction that ran, with `s_endpgm`.
+  std::vector<std::string> instructions;
+  /// Only the addresses are to be trusted.
+  Memory stored;
+};
+
+/// Like `interpret`, for real kernels, of which only the path is wanted. An
+/// unknown instruction's result is undefined, and may be stored, but a branch
+/// or an address still must not depend on it. Other lanes hold what this one
+/// does, and LDS starts as zero.
+llvm::Expected<Trace> trace(llvm::StringRef file,
+                            const object::CodeObject &object,
+                            const object::Kernel &kernel, const Launch &launch);
 
 } // namespace kabi::machine_code
 

@@ -5,7 +5,7 @@
 
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/KnownBits.h"
 
 #include <functional>
@@ -26,6 +26,11 @@ inline const llvm::fltSemantics &getFloatFormat(unsigned width) {
                        : llvm::APFloat::IEEEhalf();
 }
 
+/// A NaN or a denormal is undefined.
+Bits encodeFloat(double value, unsigned width);
+
+using Sources = llvm::ArrayRef<Bits>;
+
 struct Operation {
   /// The results, '=', and the sources, one letter each. The results take
   /// successive bits of what `compute` returns.
@@ -39,11 +44,29 @@ struct Operation {
   ///   X      this lane's bit of EXEC
   ///   T      the truth table of a `bitop3` modifier
   std::string shape;
-  std::function<Bits(llvm::ArrayRef<Bits>)> compute;
+  std::function<Bits(Sources)> compute;
 };
 
-/// Returns null for an instruction that is not a known ALU operation.
-const Operation *lookUpOperation(llvm::StringRef mnemonic);
+/// Returns null for an instruction that is not a known ALU operation. With
+/// `mayEstimate`, those whose last bits could differ on a GPU are known too.
+const Operation *lookUpOperation(llvm::StringRef mnemonic, bool mayEstimate);
+
+using OperationTable = llvm::StringMap<Operation>;
+
+struct Row {
+  const char *mnemonics;
+  const char *shape;
+  Bits (*compute)(Sources);
+};
+
+#define KABI_ROW(mnemonics, shape, value)                                      \
+  {mnemonics, shape, [](Sources s) -> Bits { return value; }}
+
+/// Makes each `*` an 'h', 'w' or 'd', as the mnemonic ends in 16, 32 or 64.
+std::string resolveShape(std::string shape, llvm::StringRef mnemonic);
+void addRows(OperationTable &table, llvm::ArrayRef<Row> rows);
+void addExactFloats(OperationTable &table);
+void addEstimatedFloats(OperationTable &table);
 
 } // namespace kabi::machine_code
 

@@ -16,8 +16,8 @@ static constexpr uint64_t segmentAddress = 0x7e00'ffff'ff00;
 static constexpr uint64_t packetAddress = 0x7d00'0000'1000;
 
 Wave::Wave(const disassembly::Disassembler &chip, const object::Kernel &kernel,
-           const Launch &launch)
-    : waveSize(kernel.waveSize),
+           const Launch &launch, bool isLenient)
+    : waveSize(kernel.waveSize), isLenient(isLenient),
       hasSignedOffsets(chip.hasFeature("gfx1250-insts")), launch(launch),
       segment(launch.kernarg.take_front(kernel.descriptor.kernargSize)) {
   if (launch.kernarg.size() != kernel.segmentSize)
@@ -121,14 +121,6 @@ static Value getUnset(const Operand &operand) {
   return {Bits(32), (operand.text + ", which is unset").str()};
 }
 
-static Bits encodeFloat(double value, unsigned width) {
-  APFloat number(value);
-  bool losesInfo;
-  number.convert(getFloatFormat(width), APFloat::rmNearestTiesToEven,
-                 &losesInfo);
-  return Bits::makeConstant(number.bitcastToAPInt());
-}
-
 Value Wave::read(const Operand &operand, unsigned width) {
   Value value{constant(64, operand.integer), ""};
   if (operand.kind == Operand::Unknown) {
@@ -148,6 +140,10 @@ Value Wave::read(const Operand &operand, unsigned width) {
     value.bits = value.bits.extractBits(operand.width, operand.shift);
   value.bits = operand.isSigned ? value.bits.sextOrTrunc(width)
                                 : value.bits.zextOrTrunc(width);
+  if (operand.isAbsolute)
+    value.bits.insertBits(constant(1, 0), width - 1);
+  if (operand.isNegated)
+    value.bits ^= constant(width, uint64_t(1) << (width - 1));
   return value;
 }
 
@@ -172,8 +168,8 @@ void Wave::write(const Operand &operand, const Value &value) {
 
 Value &Wave::getLane(const Operand &vgpr, const Operand &lane) {
   unsigned index = getDefined(read(lane, Log2_32(waveSize)), "a lane number");
-  return registers.try_emplace({vgpr.first, index}, getUnset(vgpr))
-      .first->second;
+  Value initial = isLenient ? read(vgpr, 32) : getUnset(vgpr);
+  return registers.try_emplace({vgpr.first, index}, initial).first->second;
 }
 
 Value Wave::loadByte(uint64_t address) {
@@ -187,13 +183,17 @@ Value Wave::loadByte(uint64_t address) {
     return {Bits(8), ("byte " + Twine(offset) + " of a segment of " +
                       Twine(segment.size()) + " bytes")
                          .str()};
+  if (auto after = launch.patterns.upper_bound(address);
+      after != launch.patterns.begin())
+    return {constant(8, std::prev(after)->second >> address % 8 * 8), ""};
   return {Bits(8), "address 0x" + utohexstr(address, /*LowerCase=*/true) +
                        ", which is unset"};
 }
 
 Value Wave::load(uint64_t address, unsigned size, bool isScratch) {
   Value value{Bits(8 * size), ""};
-  Value unsetScratch{Bits(8), isScratch ? "scratch, which is unset" : ""};
+  Value unsetScratch{isLenient ? constant(8, 0) : Bits(8),
+                     isScratch ? "scratch, which is unset" : ""};
   for (unsigned i = 0; i < size; ++i)
     insert(value,
            isScratch
@@ -210,6 +210,8 @@ void Wave::store(uint64_t address, const Value &value, bool isScratch) {
       scratch[address + i] = byte;
     else if (address + i - segmentAddress < segment.size())
       fail("the kernel writes to its segment");
+    else if (isLenient)
+      stored[address + i] = byte.bits.One.getZExtValue();
     else
       stored[address + i] = getDefined(byte, "a stored value");
   }

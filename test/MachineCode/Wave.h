@@ -22,7 +22,7 @@ class Wave {
 public:
   /// Sets the registers up as the kernel's descriptor asks.
   Wave(const disassembly::Disassembler &chip, const object::Kernel &kernel,
-       const Launch &launch);
+       const Launch &launch, bool isLenient);
 
   void fail(const llvm::Twine &message);
   void checkModifiers(const Instruction &inst,
@@ -47,6 +47,8 @@ public:
   void store(uint64_t address, const Value &value, bool isScratch);
 
   const unsigned waveSize;
+  /// Whether only the path and the addresses must be right: see `trace`.
+  const bool isLenient;
   /// Whether a VGPR offset from a scalar base is signed.
   const bool hasSignedOffsets;
   std::string fault;

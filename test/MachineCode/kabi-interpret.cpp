@@ -1,6 +1,7 @@
 //===- kabi-interpret.cpp - The machine-code interpreter, for lit ---------===//
 //
-// Prints each run of stored bytes as `0x1000: fd ff ff ff`.
+// Prints each run of stored bytes as `0x1000: fd ff ff ff`. With `--trace`,
+// each instruction that ran comes first, on an indented line.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,6 +29,11 @@ static cl::list<unsigned> gridSize("grid-size", cl::CommaSeparated);
 static cl::list<unsigned> groupSize("group-size", cl::CommaSeparated);
 static cl::list<unsigned> groupId("group-id", cl::CommaSeparated);
 static cl::list<unsigned> workItemId("work-item-id", cl::CommaSeparated);
+static cl::list<unsigned long long> patterns(
+    "patterns", cl::CommaSeparated,
+    cl::desc("Pairs of an address and what memory repeats from there"));
+static cl::opt<bool> wantsTrace("trace",
+                                cl::desc("Follow the path of a real kernel"));
 
 static void setDims(Launch::Dims &dims, ArrayRef<unsigned> values) {
   copy(values.take_front(dims.size()), dims.begin());
@@ -53,7 +59,18 @@ int main(int argc, char **argv) {
   setDims(launch.groupSize, groupSize);
   setDims(launch.groupId, groupId);
   setDims(launch.workItemId, workItemId);
-  Memory stored = check(interpret(file->getBuffer(), object, *kernel, launch));
+  for (size_t i = 0; i + 1 < patterns.size(); i += 2)
+    launch.patterns[patterns[i]] = patterns[i + 1];
+
+  Trace result;
+  if (wantsTrace)
+    result = check(trace(file->getBuffer(), object, *kernel, launch));
+  else
+    result.stored =
+        check(interpret(file->getBuffer(), object, *kernel, launch));
+  for (const std::string &instruction : result.instructions)
+    outs() << "  " << instruction << '\n';
+  const Memory &stored = result.stored;
   for (auto [address, byte] : stored) {
     if (!stored.count(address - 1))
       outs() << format_hex(address, 0) << ':';

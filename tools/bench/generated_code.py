@@ -56,10 +56,7 @@ def compare(
     result = Comparison({}, {mode: {} for mode in MODES})
     for source in sources:
         output = folder / f"{source.stem}.{chip}.hsaco"
-        stock = source
-        if source.suffix == ".mlir":
-            stock = inputs.lower_with_upstream(source, chip, device_libs, folder)
-        inputs.run(*inputs.clang_command(stock, chip, output))
+        inputs.compile_with_peer(source, chip, device_libs, output)
         result.peer |= inputs.inspect(output)
         for mode in MODES:
             inputs.run(*inputs.kabi_command(source, chip, mode, output))

@@ -1,6 +1,7 @@
 """Makes what the benchmarks and the corpus test compile."""
 
 import json
+import os
 import random
 import re
 import shutil
@@ -51,57 +52,60 @@ def write_controls(chip: str, path: Path) -> None:
     run("opt", "-mtriple=amdgcn-amd-amdhsa", source, "-o", path)
 
 
-def compile_drivers(
-    names: list[str], chip: str, device_libs: Path, folder: Path
-) -> list[Path]:
-    """Compiles HIP drivers of the corpus to optimised bitcode, unless that is done."""
-    folder = folder / chip
-    folder.mkdir(parents=True, exist_ok=True)
-    write_controls(chip, folder / "controls.bc")
+def hip_flags(chip: str) -> list[str | Path]:
     flags: list[str | Path] = [
-        *("-x", "hip", f"--offload-arch={chip}", "--cuda-device-only", "-nogpulib"),
-        *("--no-gpu-bundle-output", "-O3", "-DNDEBUG", "-std=c++17", "-w"),
-        *("--rocm-path=/usr", f"-D__AMDGCN_WAVEFRONT_SIZE={wave_size(chip)}"),
+        *("-x", "hip", f"--offload-arch={chip}", "-nogpulib", "-DNDEBUG", "-std=c++17"),
+        *("-w", "--rocm-path=/usr", f"-D__AMDGCN_WAVEFRONT_SIZE={wave_size(chip)}"),
         *("-include", CORPUS / "shim.h", "-isystem", "/usr/include/eigen3"),
     ]
     if wave_size(chip) == 32:
         # rocPRIM's lane shuffles predate these chips.
         flags += ["-DROCPRIM_DISABLE_DPP", "-DROCPRIM_DETAIL_USE_DPP=false"]
-    for library in ("ocml.bc", "ockl.bc"):
-        flags += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", device_libs / library]
-    flags += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", folder / "controls.bc"]
+    return flags
 
-    def compile_driver(name: str) -> Path:
-        output = folder / f"{name}.bc"
+
+def compile_hip(
+    sources: list[Path], chip: str, device_libs: Path, folder: Path, extra: list[str]
+) -> list[Path]:
+    """Compiles each source to optimised bitcode, unless that is done."""
+    folder = folder / chip
+    folder.mkdir(parents=True, exist_ok=True)
+    controls = folder / "controls.bc"
+    write_controls(chip, controls)
+    flags = [*hip_flags(chip), *extra, "--cuda-device-only", "--no-gpu-bundle-output"]
+    for library in (device_libs / "ocml.bc", device_libs / "ockl.bc", controls):
+        flags += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", library]
+
+    def compile_source(source: Path) -> Path:
+        output = folder / f"{source.stem}.bc"
         if not output.exists():
-            run(
-                "clang++",
-                *flags,
-                "-c",
-                "-emit-llvm",
-                CORPUS / f"{name}.hip",
-                "-o",
-                output,
-            )
+            run("clang++", *flags, "-O3", "-c", "-emit-llvm", source, "-o", output)
         return output
 
-    with ThreadPoolExecutor() as pool:
-        return list(pool.map(compile_driver, names))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(compile_source, sources))
+
+
+def compile_drivers(
+    names: list[str], chip: str, device_libs: Path, folder: Path
+) -> list[Path]:
+    sources = [CORPUS / f"{name}.hip" for name in names]
+    return compile_hip(sources, chip, device_libs, folder, [])
 
 
 def clang_command(source: Path, chip: str, output: Path) -> list[str | Path]:
-    """Stock LLVM at its best."""
+    """Stock LLVM at its best, for bitcode that has had its one `-O3`."""
     return [
         *("clang", "-O3", "-w", "--target=amdgcn-amd-amdhsa", f"-mcpu={chip}"),
-        *(
-            "-nogpulib",
-            "-mllvm",
-            "-amdgpu-kernarg-preload-count=16",
-            source,
-            "-o",
-            output,
-        ),
+        *("-nogpulib", "-Xclang", "-disable-llvm-passes"),
+        *("-mllvm", "-amdgpu-kernarg-preload-count=16", source, "-o", output),
     ]
+
+
+def compile_with_peer(source: Path, chip: str, device_libs: Path, output: Path) -> None:
+    if source.suffix == ".mlir":
+        source = lower_with_upstream(source, chip, device_libs, output.parent)
+    run(*clang_command(source, chip, output))
 
 
 def kabi_command(source: Path, chip: str, abi: str, output: Path) -> list[str | Path]:
@@ -121,9 +125,9 @@ def upstream_command(
         link.unlink(missing_ok=True)
         link.symlink_to(destination)
     pipeline = (
-        "builtin.module(gpu.module(convert-scf-to-cf,"
+        "builtin.module(gpu.module(affine-expand-index-ops,convert-scf-to-cf,"
         f"convert-gpu-to-rocdl{{chipset={chip}}},reconcile-unrealized-casts),"
-        f"rocdl-attach-target{{chip={chip}}},"
+        f"rocdl-attach-target{{chip={chip} O=3}},"
         f"gpu-module-to-binary{{format={target} toolkit={toolkit}}})"
     )
     return ["mlir-opt", source, f"--pass-pipeline={pipeline}", "-o", output]

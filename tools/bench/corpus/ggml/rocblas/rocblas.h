@@ -1,0 +1,1 @@
+// ggml needs this file to exist, and nothing from it.

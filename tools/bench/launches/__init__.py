@@ -1,0 +1,1 @@
+"""Real kernels, each with the arguments and the grid of one typical launch."""
