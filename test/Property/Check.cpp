@@ -16,10 +16,12 @@ using llvm::Error;
 using llvm::Expected;
 using machine_code::Entry;
 
-/// Fills a segment as HIP does, from `.args` alone. All else in it is junk.
+/// Fills a segment as HIP does, from `.args`. All else in it is junk. Only in
+/// `precompute` do the explicit entries come from `packed`.
 static Expected<Bytes> fillFromMetadata(const object::Kernel &kernel,
                                         const Sample &sample,
-                                        const run::Call &call) {
+                                        const run::Call &call,
+                                        ArrayRef<uint8_t> packed) {
   Random junk(kernel.segmentSize);
   Bytes segment(kernel.segmentSize);
   for (uint8_t &byte : segment)
@@ -40,6 +42,11 @@ static Expected<Bytes> fillFromMetadata(const object::Kernel &kernel,
       if (!value)
         return createStringError("nothing fills " + entry.kind);
       writeBits(segment, entry.offset, APInt(8 * entry.size, *value));
+      continue;
+    }
+    if (sample.abi == "precompute") {
+      llvm::copy(packed.slice(entry.offset, entry.size),
+                 segment.begin() + entry.offset);
       continue;
     }
     size_t index = entry.originalIndex.value_or(position);
@@ -88,9 +95,13 @@ private:
   Error compileStock();
   Error compareWithTwin(StringRef kernel);
   Error compareWithStock(const object::Kernel &kernel);
+  Expected<Bytes> pack(const run::Call &call);
+  void countPath(const Case &each, uint32_t guard);
+  Error checkOnCpu(const Case &each, ArrayRef<Bytes> segments);
   Error checkCase(const Sample &sample, const object::Kernel &kernel,
-                  unsigned index);
-  Error compare(const Case &each, ArrayRef<uint8_t> actual);
+                  const Case &each, unsigned index);
+  Error drawAndCheck(const Sample &sample, const object::Kernel &kernel,
+                     unsigned index);
   Error runOnCpu(const Case &each, const Bytes *segment);
   Error interpret(const Case &each, const object::Kernel &kernel,
                   const Bytes &segment, Entry entry);
@@ -110,6 +121,8 @@ private:
   std::string bytes, stockBytes;
   object::CodeObject object, stock;
   plan::Handle storedPlan;
+  /// For each kernel that has a fast path, where its guard is in the segment.
+  llvm::StringMap<uint32_t> guards;
   /// By name, from the source and from its twin.
   llvm::StringMap<LayoutAttr> layouts[2];
 };
@@ -157,6 +170,7 @@ Error Checker::compile(const Suite &suite, MLIRContext &context) {
     return createStringError(stored.error().message);
   if (options.breaksPlan)
     tally["plans broken"] += llvm::count_if(stored->kernels, breakPlan);
+  // GUARDS
   plan::Result<plan::Handle> handle = plan::open(std::move(*stored));
   if (!handle)
     return createStringError(handle.error().message);
@@ -218,73 +232,135 @@ Error Checker::compareWithTwin(StringRef kernel) {
                                          layouts[1].at(kernel)));
 }
 
-Error Checker::compare(const Case &each, ArrayRef<uint8_t> actual) {
-  exec::DeviceMemory wanted, found;
-  wanted.allocate("buffer", each.after);
-  found.allocate("buffer", actual);
-  for (const exec::Mismatch &mismatch : exec::compare(wanted, found))
+static Error findDifference(const exec::DeviceMemory &expected,
+                            const exec::DeviceMemory &actual) {
+  for (const exec::Mismatch &mismatch : exec::compare(expected, actual))
     return createStringError(mismatch.str());
   return Error::success();
 }
 
+namespace {
+enum class Moment { Before, After };
+enum class Workers { One, All };
+} // namespace
+
+static exec::DeviceMemory getMemory(const Case &each, Moment moment,
+                                    Workers workers) {
+  exec::DeviceMemory memory;
+  if (!each.scattered) {
+    memory.allocate("buffer",
+                    moment == Moment::After ? each.after : each.before);
+    return memory;
+  }
+  Memory bytes = each.scattered->loaded;
+  for (auto [address, byte] : workers == Workers::One
+                                  ? each.scattered->storedByOne
+                                  : *each.scattered->storedByAll)
+    bytes[address] = moment == Moment::After ? byte : ~byte;
+  // Each run of bytes is a buffer, so that any other access is a fault.
+  for (auto next = bytes.begin(); next != bytes.end();) {
+    uint64_t start = next->first;
+    Bytes run;
+    for (; next != bytes.end() && next->first == start + run.size(); ++next)
+      run.push_back(next->second);
+    memory.defineVariable(llvm::utohexstr(start, /*LowerCase=*/true), start,
+                          run, /*internal=*/false);
+  }
+  return memory;
+}
+
 /// Without a segment, it is the source that runs.
 Error Checker::runOnCpu(const Case &each, const Bytes *segment) {
-  exec::DeviceMemory memory;
-  memory.allocate("buffer", each.before);
+  exec::DeviceMemory memory = getMemory(each, Moment::Before, Workers::All);
   if (Error error = segment ? program->run(each.call, *segment, memory)
                             : program->runSource(each.call, memory))
     return error;
-  return compare(each, memory.getBytes(recipe.address));
+  return findDifference(getMemory(each, Moment::After, Workers::All), memory);
 }
 
 Error Checker::interpret(const Case &each, const object::Kernel &kernel,
                          const Bytes &segment, Entry entry) {
   const exec::Launch &grid = each.call.launch;
-  machine_code::Launch launch{
-      segment,         entry,        grid.gridSize,   grid.groupSize,
-      grid.dimensions, each.groupId, each.workItemId, {}};
+  machine_code::Launch launch{segment,
+                              entry,
+                              grid.gridSize,
+                              grid.groupSize,
+                              grid.dimensions,
+                              each.groupId,
+                              each.workItemId,
+                              {},
+                              {}};
+  if (each.scattered)
+    launch.memory = each.scattered->loaded;
   for (auto [offset, byte] : llvm::enumerate(each.before))
     launch.memory.emplace_hint(launch.memory.end(), recipe.address + offset,
                                byte);
-  Expected<machine_code::Memory> stored =
+  Expected<Memory> stored =
       machine_code::interpret(bytes, object, kernel, launch);
   if (!stored)
     return stored.takeError();
-  Bytes buffer = each.before;
+
+  exec::DeviceMemory memory = getMemory(each, Moment::Before, Workers::One);
   for (auto [address, byte] : *stored) {
-    if (address - recipe.address >= buffer.size())
+    MutableArrayRef<uint8_t> place = memory.getBytes(address);
+    if (place.empty())
       return createStringError(
           llvm::formatv("a stray store to {0:x}", address));
-    buffer[address - recipe.address] = byte;
+    place.front() = byte;
   }
-  return compare(each, buffer);
+  return findDifference(getMemory(each, Moment::After, Workers::One), memory);
 }
 
-Error Checker::checkCase(const Sample &sample, const object::Kernel &kernel,
-                         unsigned index) {
-  const Case &each = sample.cases[index];
+Expected<Bytes> Checker::pack(const run::Call &call) {
+  Expected<Bytes> segment = run::packSegment(
+      kabiPlanFindKernel(storedPlan.get(), call.kernel.c_str()), call);
+  auto guard = guards.find(call.kernel);
+  if (!segment || guard == guards.end())
+    return segment;
+  APInt limit = readBits(*segment, guard->second, 32);
+  if (options.loosening == CheckOptions::Loosening::Groups)
+    limit = limit.umul_sat(APInt(32, 256));
+  if (options.loosening == CheckOptions::Loosening::Arguments && limit.isZero())
+    limit = 1;
+  writeBits(*segment, guard->second, limit);
+  return segment;
+}
+
+void Checker::countPath(const Case &each, uint32_t guard) {
+  uint32_t ids = each.groupId[0] | each.groupId[1] | each.groupId[2];
+  ++tally[!guard ? "cases whose arguments rule the fast path out"
+          : ids < guard
+              ? "cases on the fast path"
+              : "cases with a group id that the guard does not admit"];
+  if (guard && ids == guard - 1)
+    ++tally["cases on the fast path, in the last group that it admits"];
+}
+
+Error Checker::checkOnCpu(const Case &each, ArrayRef<Bytes> segments) {
   if (options.runsSource)
     if (Error error = record("cases on the CPU, as the untouched source",
                              runOnCpu(each, nullptr)))
       return error;
-  Bytes segments[2];
-  if (Error error =
-          run::packSegment(
-              kabiPlanFindKernel(storedPlan.get(), each.call.kernel.c_str()),
-              each.call)
-              .moveInto(segments[0]))
-    return error;
   if (Error error = record("cases on the CPU, packed by the stored plan",
                            runOnCpu(each, &segments[0])))
     return error;
-  if (Error error =
-          fillFromMetadata(kernel, sample, each.call).moveInto(segments[1]))
+  return record("cases on the CPU, filled from .args",
+                runOnCpu(each, &segments[1]));
+}
+
+Error Checker::checkCase(const Sample &sample, const object::Kernel &kernel,
+                         const Case &each, unsigned index) {
+  Bytes segments[2];
+  if (Error error = pack(each.call).moveInto(segments[0]))
     return error;
-  if (Error error = record("cases on the CPU, filled from .args",
-                           runOnCpu(each, &segments[1])))
+  if (Error error = fillFromMetadata(kernel, sample, each.call, segments[0])
+                        .moveInto(segments[1]))
     return error;
-  if (!sample.isInterpretable)
-    return Error::success();
+  if (auto guard = guards.find(each.call.kernel); guard != guards.end())
+    countPath(each, readBits(segments[0], guard->second, 32).getZExtValue());
+  if (!each.scattered || each.scattered->storedByAll)
+    if (Error error = checkOnCpu(each, segments))
+      return error;
   // Over two cases, each entry meets each segment.
   if (Error error =
           record("cases on the machine code, from its start",
@@ -295,10 +371,48 @@ Error Checker::checkCase(const Sample &sample, const object::Kernel &kernel,
       interpret(each, kernel, segments[1 - index % 2], Entry::Preloaded));
 }
 
+static std::string describe(const Case &each) {
+  std::string text = "\n  arguments:";
+  for (const Bytes &bytes : each.call.arguments)
+    text += " 0x" + llvm::toHex(llvm::to_vector(llvm::reverse(bytes)),
+                                /*LowerCase=*/true);
+  const exec::Launch &launch = each.call.launch;
+  return text + llvm::formatv("\n  --grid-size={0:$[,]} --group-size={1:$[,]} "
+                              "--group-id={2:$[,]} --work-item-id={3:$[,]}",
+                              llvm::iterator_range(launch.gridSize),
+                              llvm::iterator_range(launch.groupSize),
+                              llvm::iterator_range(each.groupId),
+                              llvm::iterator_range(each.workItemId))
+                    .str();
+}
+
+Error Checker::drawAndCheck(const Sample &sample, const object::Kernel &kernel,
+                            unsigned index) {
+  const Case &blank = sample.cases[index];
+  if (!sample.drawCase)
+    return checkCase(sample, kernel, blank, index);
+  auto guard = guards.find(blank.call.kernel);
+  auto getGuard = [&](const run::Call &call) -> uint32_t {
+    // A failure shows again when the case is checked.
+    std::optional<Bytes> segment = llvm::expectedToStdOptional(pack(call));
+    return segment ? readBits(*segment, guard->second, 32).getZExtValue() : 0;
+  };
+  std::optional<Case> each = sample.drawCase(
+      blank.call, index, guard == guards.end() ? GetGuard() : getGuard);
+  if (!each)
+    return Error::success();
+  if (Error error = checkCase(sample, kernel, *each, index))
+    return createStringError(toString(std::move(error)) + describe(*each));
+  return Error::success();
+}
+
 Error Checker::checkSample(const Sample &sample) {
   const object::Kernel &kernel =
       *machine_code::findKernel(object, sample.cases.front().call.kernel);
-  if (StringRef(kernel.name).ends_with(".packed") != (sample.abi == "pack"))
+  StringRef suffix = sample.abi == "pack"         ? "packed"
+                     : sample.abi == "precompute" ? "precomputed"
+                                                  : "";
+  if (StringRef(kernel.name).split('.').second != suffix)
     return createStringError("'" + kernel.name + "' is not in " + sample.abi);
   if (sample.abi == "preserve")
     if (Error error = record("kernels in preserve with stock LLVM's .args",
@@ -309,11 +423,14 @@ Error Checker::checkSample(const Sample &sample) {
                              compareWithTwin(sample.cases.front().call.kernel)))
       return error;
   for (unsigned index = 0; index < sample.cases.size(); ++index)
-    if (Error error = checkCase(sample, kernel, index))
+    if (Error error = drawAndCheck(sample, kernel, index))
       return error;
   static constexpr const char *frontEnds[] = {"LLVM IR", "llvm.func",
                                               "gpu.func", "kabi.kernel"};
   ++tally["kernels"];
+  ++tally["kernels in " + sample.abi];
+  if (guards.contains(sample.cases.front().call.kernel))
+    ++tally["kernels with a fast path"];
   ++tally[std::string("kernels from ") + frontEnds[unsigned(recipe.frontEnd)]];
   return Error::success();
 }

@@ -23,6 +23,8 @@ struct CheckOptions {
   bool runsSource = false;
   /// Move one slot of each stored plan, to show that the checks can fail.
   bool breaksPlan = false;
+  /// Let each fast path run where its guard says that it must not, likewise.
+  enum class Loosening { None, Groups, Arguments } loosening = Loosening::None;
 };
 
 /// Returns at most one failure for each kernel.

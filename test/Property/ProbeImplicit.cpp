@@ -75,7 +75,20 @@ static const Row &pickRow(Random &random,
       return row;
 }
 
-/// Reads one field, by name or by offset, in the kernel or in a callee.
+/// Reads a field by its name, or else at its offset.
+Value Writer::readImplicit(StringRef name, unsigned dimension) {
+  const Row &row =
+      *llvm::find_if(rows, [&](const Row &row) { return row.name == name; });
+  if (recipe.frontEnd == FrontEnd::Dialect)
+    return create<ImplicitOp>(*symbolizeImplicit(row.getName(dimension)));
+  Value base = callIntrinsic(getPointer(Constant), row.getIntrinsic());
+  return create<LLVM::LoadOp>(
+      builder.getIntegerType(8 * row.size),
+      advance(base, row.getOffset(recipe.sourceVersion) + dimension * row.size),
+      row.size);
+}
+
+/// Reads one field, in the kernel or in a callee.
 void Writer::probeImplicit() {
   bool isInCallee = random.oneIn(5);
   bool isByName = recipe.frontEnd == FrontEnd::Dialect;
@@ -87,20 +100,9 @@ void Writer::probeImplicit() {
            (isByName || row.getOffset(recipe.sourceVersion) >= 0) &&
            (isDerived || row.getOffset(version) >= 0);
   });
-  // The division that v4 needs goes through floating point.
-  if (version == 4 && (row.name == "block_count" || row.name == "remainder"))
-    isInterpretable = false;
   unsigned d = random.below(row.count);
   std::string name = row.getName(d);
-  auto read = [&](ValueRange) -> Value {
-    if (isByName)
-      return create<ImplicitOp>(*symbolizeImplicit(name));
-    Value base = callIntrinsic(getPointer(Constant), row.getIntrinsic());
-    return create<LLVM::LoadOp>(
-        builder.getIntegerType(8 * row.size),
-        advance(base, row.getOffset(recipe.sourceVersion) + d * row.size),
-        row.size);
-  };
+  auto read = [&](ValueRange) { return readImplicit(row.name, d); };
   observe({isInCallee ? callFunction("get_" + name, {}, read) : read({}),
            perCase([&](unsigned c) {
              return APInt(8 * row.size, *getImplicitValue(name, cases[c].call));
@@ -141,8 +143,6 @@ void Writer::probeSizeQuery() {
   if (recipe.frontEnd != FrontEnd::GpuFunc &&
       recipe.frontEnd != FrontEnd::Dialect)
     return probeImplicit();
-  if (recipe.target.codeObjectVersion == 4)
-    isInterpretable = false;
   unsigned d = random.below(3);
   if (random.oneIn(2) || (!hasUniformGroups && !isGuarded))
     return observe(

@@ -11,8 +11,9 @@ using namespace mlir;
 using namespace kabi;
 using namespace kabi::property;
 
-Recipe::Recipe(uint64_t seed)
-    : seed(seed), address(exec::DeviceMemory().allocate("", {})) {
+Recipe::Recipe(uint64_t seed, bool hasIndices)
+    : seed(seed), hasIndices(hasIndices),
+      address(exec::DeviceMemory().allocate("", {})) {
   Random random = Random(seed).fork(UINT64_MAX);
   frontEnd =
       random.pick({FrontEnd::LLVMIR, FrontEnd::LLVMIR, FrontEnd::LLVMFunc,
@@ -37,6 +38,8 @@ Recipe::Recipe(uint64_t seed)
     target.waveSize = 64;
   if (frontEnd >= FrontEnd::GpuFunc && random.oneIn(4))
     indexBits = 32;
+  if (hasIndices ? !random.oneIn(16) : target.abi == "pack" && random.oneIn(2))
+    target.abi = "pack"; // TMP
 }
 
 std::string Recipe::getFlags() const {
@@ -82,8 +85,11 @@ Suite property::generate(const Recipe &recipe, MLIRContext &context) {
                           builder.getI32IntegerAttr(recipe.indexBits))}));
   Suite suite;
   for (unsigned index = 0; index < recipe.numKernels; ++index)
-    if (recipe.onlyKernel.value_or(index) == index)
-      suite.samples.push_back(Writer(recipe, *module, index).write());
+    if (recipe.onlyKernel.value_or(index) == index) {
+      Writer writer(recipe, *module, index);
+      suite.samples.push_back(recipe.hasIndices ? writer.writeIndices()
+                                                : writer.writeProbes());
+    }
 
   llvm::raw_string_ostream os(suite.source);
   bool isLLVM = recipe.frontEnd == FrontEnd::LLVMIR;

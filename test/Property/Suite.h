@@ -9,23 +9,27 @@
 #ifndef KABI_TEST_PROPERTY_SUITE_H
 #define KABI_TEST_PROPERTY_SUITE_H
 
+#include "MachineCode/Interpreter.h"
 #include "kabi/Compiler/Pipeline.h"
 #include "kabi/Run/Call.h"
 
 namespace kabi::property {
 
 using Bytes = std::vector<uint8_t>;
+using machine_code::Memory;
 
 enum class FrontEnd { LLVMIR, LLVMFunc, GpuFunc, Dialect };
 
 /// All that decides a module.
 struct Recipe {
   /// Draws the front end and the target from `seed`.
-  explicit Recipe(uint64_t seed);
+  explicit Recipe(uint64_t seed, bool hasIndices = false);
   /// Returns the flags that make `kabi-compile` compile for `target`.
   std::string getFlags() const;
 
   uint64_t seed;
+  /// Whether the kernels compute indices, or else read arguments of any type.
+  bool hasIndices;
   FrontEnd frontEnd;
   TargetOptions target;
   /// The code object version whose offsets the source uses.
@@ -45,24 +49,39 @@ struct Recipe {
 
 inline constexpr unsigned maxProbes = 12;
 
+/// The memory of a kernel whose addresses can lie far apart.
+struct Scattered {
+  Memory loaded, storedByOne;
+  /// None if the grid is too large to run.
+  std::optional<Memory> storedByAll;
+};
+
 /// One launch of a kernel.
 struct Case {
   run::Call call;
-  /// A work-item that does all of the kernel's stores.
+  /// A work-item that does all of the kernel's stores, or `storedByOne`.
   exec::Launch::Extent groupId, workItemId;
   /// The buffer.
   Bytes before, after;
+  /// What stands in for the buffer in a kernel that computes indices.
+  std::optional<Scattered> scattered = {};
 };
+
+/// Returns the dword of a call's segment that group ids must be below for the
+/// fast path to run. It is null for a kernel that has no such path.
+using GetGuard = llvm::function_ref<uint32_t(const run::Call &)>;
 
 struct Sample {
   unsigned index;
   std::vector<Case> cases;
   /// For each argument of a call, its width if it is an integer, or else 0.
   std::vector<unsigned> integerWidths;
-  /// False if it divides, for which the interpreter lacks floating point.
-  bool isInterpretable;
   /// The mode that it must get: the target's, or one that it asks for.
   std::string abi;
+  /// If set, `cases` are blank, and this completes each once the kernel has
+  /// been compiled.
+  std::function<std::optional<Case>(const run::Call &, unsigned, GetGuard)>
+      drawCase = {};
 };
 
 struct Suite {

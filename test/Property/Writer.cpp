@@ -14,7 +14,8 @@ Writer::Writer(const Recipe &recipe, gpu::GPUModuleOp module, unsigned index)
       hasUniformGroups(recipe.isForHip || random.oneIn(2)),
       isGuarded(random.oneIn(3)) {
   if (random.oneIn(8))
-    ownAbi = random.pick({"preserve", "preserve", "reorder", "pack"});
+    ownAbi =
+        random.pick({"preserve", "preserve", "reorder", "pack", "pack"}); // TMP
 }
 
 void Writer::pickLaunch(Case &each) {
@@ -220,7 +221,7 @@ void Writer::passArguments() {
 }
 
 /// Shuffles the arguments, and puts the body into a kernel of the front end.
-void Writer::finish() {
+void Writer::wrapBody() {
   create<LLVM::ReturnOp>(ValueRange());
   for (size_t i = arguments.size(); i > 1; --i)
     std::swap(arguments[i - 1], arguments[random.below(i)]);
@@ -269,6 +270,9 @@ void Writer::finish() {
   if (!hasUniformGroups)
     kernel->setAttr("rocdl.uniform_work_group_size",
                     builder.getBoolAttr(false));
+  if (maxGroupSize)
+    kernel->setAttr("rocdl.max_flat_work_group_size",
+                    builder.getIndexAttr(*maxGroupSize));
   if (!ownAbi.empty())
     kernel->setAttr("passthrough", builder.getArrayAttr(builder.getStrArrayAttr(
                                        {"kabi-abi", ownAbi})));
@@ -285,10 +289,25 @@ void Writer::finish() {
   });
 }
 
-Sample Writer::write() {
+void Writer::start() {
   builder.setInsertionPointToEnd(addBlock());
-  for (Case &each : cases) {
+  for (Case &each : cases)
     each.call.kernel = "k" + std::to_string(index);
+}
+
+Sample Writer::finish() {
+  wrapBody();
+  std::vector<unsigned> widths;
+  for (const Argument &argument : arguments)
+    widths.resize(widths.size() + argument.getCallArgumentCount(),
+                  argument.type.isInteger() ? getWidth(argument.type) : 0);
+  return {index, std::move(cases), std::move(widths),
+          ownAbi.empty() ? recipe.target.abi : ownAbi.str()};
+}
+
+Sample Writer::writeProbes() {
+  start();
+  for (Case &each : cases) {
     pickLaunch(each);
     each.before.resize(dataOffset + dataSize);
     for (uint64_t at = 0; at < each.before.size(); at += 8)
@@ -331,13 +350,5 @@ Sample Writer::write() {
       (this->*probes[random.below(std::size(probes))])();
   }
   random = streams;
-  finish();
-  std::vector<unsigned> widths;
-  for (const Argument &argument : arguments)
-    widths.resize(widths.size() + (isa<MemRefType>(argument.type)
-                                       ? argument.bytes.front().size() / 8
-                                       : 1),
-                  argument.type.isInteger() ? getWidth(argument.type) : 0);
-  return {index, std::move(cases), std::move(widths), isInterpretable,
-          ownAbi.empty() ? recipe.target.abi : ownAbi.str()};
+  return finish();
 }

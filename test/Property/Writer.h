@@ -3,7 +3,7 @@
 #ifndef KABI_TEST_PROPERTY_WRITER_H
 #define KABI_TEST_PROPERTY_WRITER_H
 
-#include "Suite.h"
+#include "IndexProgram.h"
 #include "Types.h"
 
 #include <deque>
@@ -35,6 +35,12 @@ struct Argument {
   /// Constants that are to hold its stock offset, from the start of the segment
   /// and from the implicit block.
   llvm::SmallVector<mlir::Value, 0> fromSegment = {}, fromBlock = {};
+  /// The parameters of index arithmetic that it holds, and their offsets.
+  llvm::SmallVector<std::pair<unsigned, uint64_t>, 0> parameters = {};
+
+  unsigned getCallArgumentCount() const {
+    return mlir::isa<mlir::MemRefType>(type) ? bytes.front().size() / 8 : 1;
+  }
 };
 
 /// Memory that holds the bytes of an argument: the segment, or a copy.
@@ -57,10 +63,13 @@ class Writer {
 public:
   Writer(const Recipe &recipe, mlir::gpu::GPUModuleOp module, unsigned index);
 
-  /// Adds the kernel to the module.
-  Sample write();
+  /// Each adds a kernel to the module. Only one may be called.
+  Sample writeProbes();
+  Sample writeIndices();
 
 private:
+  class IndexWriter;
+
   /// The buffer starts with a table, whose slots point into its first part, and
   /// with random data. What the kernel may write follows.
   static constexpr uint64_t tableSlots = 32, maxTableStep = 7;
@@ -88,7 +97,9 @@ private:
   mlir::Value addPointerArgument(uint64_t offset);
   void addGuard();
   void passArguments();
-  void finish();
+  void start();
+  void wrapBody();
+  Sample finish();
   uint64_t pickTableAddress();
 
   // Values.cpp: instructions, and the stores of their results.
@@ -143,6 +154,7 @@ private:
   void probeMemRef();
 
   // ProbeImplicit.cpp
+  mlir::Value readImplicit(llvm::StringRef name, unsigned dimension);
   void probeImplicit();
   void probeImplicitBytes();
   void probeImplicitChoice();
@@ -163,7 +175,7 @@ private:
   bool hasUniformGroups;
   /// Only one work-item runs the probes, which may then depend on its id.
   bool isGuarded;
-  bool isInterpretable = true;
+  std::optional<unsigned> maxGroupSize;
   /// The mode that the kernel asks for itself, if any.
   llvm::StringRef ownAbi;
 };

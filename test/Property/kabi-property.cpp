@@ -54,6 +54,14 @@ int main(int argc, char **argv) {
                               cl::desc("Launches of each kernel"), in);
   cl::opt<bool> breakFlag("break-plan",
                           cl::desc("Change one offset of each plan"), in);
+  cl::opt<bool> indicesFlag("indices",
+                            cl::desc("Draw kernels that compute indices"), in);
+  using Loosening = CheckOptions::Loosening;
+  cl::opt<Loosening> loosenFlag(
+      "loosen-guard", cl::desc("Take fast paths that are ruled out"), in,
+      cl::values(
+          clEnumValN(Loosening::Groups, "groups", "By the group's ids"),
+          clEnumValN(Loosening::Arguments, "arguments", "By the arguments")));
   cl::opt<bool> reduceFlag("reduce", cl::init(true),
                            cl::desc("Print a reproducer for a failure"), in);
   cl::HideUnrelatedOptions(category);
@@ -62,19 +70,21 @@ int main(int argc, char **argv) {
   // lld resets the flags when it runs.
   uint64_t first = seedFlag, end = first + modulesFlag;
   unsigned numCases = std::max(1u, casesFlag.getValue());
-  bool breaksPlan = breakFlag, reduces = reduceFlag;
+  bool breaksPlan = breakFlag, reduces = reduceFlag, hasIndices = indicesFlag;
+  Loosening loosening = loosenFlag;
 
   Tally tally;
   uint64_t numFailures = 0;
   for (uint64_t seed = first; seed < end; ++seed) {
     llvm::PrettyStackTraceFormat note("--seed=%llu", (unsigned long long)seed);
-    Recipe recipe(seed);
+    Recipe recipe(seed, hasIndices);
     recipe.casesPerKernel = numCases;
-    CheckOptions options{/*runsSource=*/seed % 4 == 0, breaksPlan};
+    CheckOptions options{/*runsSource=*/seed % 4 == 0, breaksPlan, loosening};
     std::vector<Failure> failures = check(recipe, options, tally);
     for (const Failure &failure : failures)
       llvm::outs() << llvm::formatv(
-          "FAILED --seed={0} --cases={1}, {2}: {3}\n", seed, numCases,
+          "FAILED --seed={0} --cases={1}{2}, {3}: {4}\n", seed, numCases,
+          hasIndices ? " --indices" : "",
           failure.kernel ? "k" + std::to_string(*failure.kernel) : "compiling",
           failure.message);
     if (!failures.empty() && reduces)
