@@ -226,9 +226,13 @@ Evaluator::Flow Evaluator::runNode(Id id) {
   case Opcode::ReturnUnless:
     return a.isOne() ? Flow::Next : Flow::Return;
   case Opcode::Trunc:
-  case Opcode::ZExt:
-    result = a.zextOrTrunc(node.width);
+    result = a.trunc(node.width);
     return Flow::Next;
+  case Opcode::ZExt:
+    result = a.zext(node.width);
+    return program.confusesExtensions && a.getActiveBits() == 32
+               ? Flow::Undefined
+               : Flow::Next;
   case Opcode::SExt:
     result = a.sext(node.width);
     return Flow::Next;

@@ -597,6 +597,7 @@ Program indices::drawProgram(const Recipe &recipe, Random random,
     program.hasUniformGroups = hasUniformGroups;
     program.maxGroupSize = stream.pick({256, 1024});
     program.maxGroupCount = {most, mostOuter, mostOuter};
+    program.confusesExtensions = recipe.target.chip == "gfx1250";
     program.body = Drawer(from, stream, program).draw();
     return program;
   };

@@ -109,7 +109,7 @@ def main(folder, count, seed="0"):
         output_of("kabi-compile", ir, "--chip=gfx942", "-o", ours)
         for name, actual in explicit_arguments(ours).items():
             assert actual == expected[name], (seed, level, name, expected[name], actual)
-        for mode in ("preserve", "reorder", "pack"):
+        for mode in ("preserve", "reorder", "pack", "precompute"):
             report = output_of(
                 "kabi-run", ir, "--chip=gfx942", f"--abi={mode}", "--check"
             )

@@ -6,12 +6,14 @@ import sys
 from pathlib import Path
 
 import compile_time
+import executed
 import generated_code
 import inputs
 import packing
 import plot
 
 SECTIONS = ["code", "chips", "time", "scaling", "tools", "packing", "python", "triton"]
+SECTIONS += ["executed", "static"]
 TUNED, OTHERS = ["rocprim", "eigen"], ["rocprim-more", "eigen-more"]
 
 
@@ -62,6 +64,12 @@ def main() -> None:
         chips = ["gfx90a", "gfx950", "gfx1250", "gfx1100"]
         comparisons = {chip: compare(drivers(TUNED, chip), chip) for chip in chips}
         print_table("The corpus on other chips", generated_code.table(comparisons))
+    if "executed" in options.only:
+        rows = executed.table(executed.CHIP, libs, folder)
+        print_table("Executed instructions on gfx942", rows)
+    if "static" in options.only:
+        for chip in ("gfx950", "gfx1100", "gfx1250"):
+            print_table(f"Instructions on {chip}", executed.table(chip, libs, folder))
     if "time" in options.only:
         speedups = panels["Compile time"] = {}
         print_table("Compiling MLIR", compile_time.mlir_table(libs, folder, speedups))

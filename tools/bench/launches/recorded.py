@@ -36,7 +36,7 @@ def record(
     """Returns the last launch of each kernel."""
     launches = {}
 
-    @Callback  # type: ignore[untyped-decorator]
+    @Callback
     def on_launch(name, grid, block, pointers):  # type: ignore[no-untyped-def]
         sizes = enumerate(get_sizes(name.decode()))
         arguments = [ctypes.string_at(pointers[i], size) for i, size in sizes]
