@@ -170,7 +170,9 @@ Error Checker::compile(const Suite &suite, MLIRContext &context) {
     return createStringError(stored.error().message);
   if (options.breaksPlan)
     tally["plans broken"] += llvm::count_if(stored->kernels, breakPlan);
-  // GUARDS
+  for (const plan::Kernel &kernel : stored->kernels)
+    if (const plan::ComputedSlot *guard = plan::findGuard(kernel))
+      guards[kernel.name] = guard->offset;
   plan::Result<plan::Handle> handle = plan::open(std::move(*stored));
   if (!handle)
     return createStringError(handle.error().message);

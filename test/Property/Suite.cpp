@@ -39,7 +39,7 @@ Recipe::Recipe(uint64_t seed, bool hasIndices)
   if (frontEnd >= FrontEnd::GpuFunc && random.oneIn(4))
     indexBits = 32;
   if (hasIndices ? !random.oneIn(16) : target.abi == "pack" && random.oneIn(2))
-    target.abi = "pack"; // TMP
+    target.abi = "precompute";
 }
 
 std::string Recipe::getFlags() const {

@@ -15,7 +15,7 @@ Writer::Writer(const Recipe &recipe, gpu::GPUModuleOp module, unsigned index)
       isGuarded(random.oneIn(3)) {
   if (random.oneIn(8))
     ownAbi =
-        random.pick({"preserve", "preserve", "reorder", "pack", "pack"}); // TMP
+        random.pick({"preserve", "preserve", "reorder", "pack", "precompute"});
 }
 
 void Writer::pickLaunch(Case &each) {
