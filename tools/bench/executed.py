@@ -1,6 +1,7 @@
 """Counts the instructions that one lane runs, beside stock LLVM at its best."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -111,15 +112,14 @@ def setbacks(ours: Kernel, packed: Kernel) -> list[str]:
     return worse + ["occupancy"] * (ours["occupancy"] < packed["occupancy"])
 
 
-def summarize(title: str, results: Results, names: set[str]) -> list[str]:
-    def ratio(compiler: str) -> str:
-        mean = geometric_mean(
-            results[compiler][name]["instructions"]
-            / results["peer"][name]["instructions"]
-            for name in names
-        )
-        return f"{mean:.3f}"
+def mean_ratio(results: Results, compiler: str, names: Iterable[str]) -> float:
+    return geometric_mean(
+        results[compiler][name]["instructions"] / results["peer"][name]["instructions"]
+        for name in names
+    )
 
+
+def summarize(title: str, results: Results, names: set[str]) -> list[str]:
     def size(compiler: str) -> int:
         return sum(results[compiler][name]["kernarg_size"] for name in names)
 
@@ -130,8 +130,7 @@ def summarize(title: str, results: Results, names: set[str]) -> list[str]:
     ]
     return [
         f"{title} ({len(names)})",
-        ratio("pack"),
-        ratio("precompute"),
+        *(f"{mean_ratio(results, mode, names):.3f}" for mode in COMPILERS[1:]),
         " / ".join(f"{size(compiler):,}" for compiler in COMPILERS),
         ", ".join(f"{worse.count(cost)} {cost}" for cost in sorted(set(worse))) or "0",
     ]
