@@ -215,6 +215,7 @@ static const Row rows[] = {
   KABI_ROW("v_maxmin_u32", "w=www", Bits::umin(Bits::umax(s[0], s[1]), s[2])),
   KABI_ROW("v_minmax_i32", "w=www", Bits::smax(Bits::smin(s[0], s[1]), s[2])),
   KABI_ROW("v_maxmin_i32", "w=www", Bits::smin(Bits::smax(s[0], s[1]), s[2])),
+  KABI_ROW("s_absdiff_i32", "wN=ww", (s[0] - s[1]).abs()),
   KABI_ROW("s_abs_i32", "wN=w", s[0].abs()),
 
   KABI_ROW("s_mul_i32 s_mul_u64 v_mul_lo_u16 v_mul_lo_u32 v_mul_u64", "*=**", s[0] * s[1]),
