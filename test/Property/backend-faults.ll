@@ -61,12 +61,12 @@ define amdgpu_kernel void @short_division(ptr addrspace(1) %out, i24 %a, i24 %b)
   %remainder = urem i24 %a, %b
   %signed_quotient = sdiv i24 %a, %b
   %signed_remainder = srem i24 %a, %b
-  %0 = insertelement <2 x i24> poison, i24 %quotient, i64 0
-  %1 = insertelement <2 x i24> %0, i24 %remainder, i64 1
-  %2 = insertelement <2 x i24> poison, i24 %signed_quotient, i64 0
-  %3 = insertelement <2 x i24> %2, i24 %signed_remainder, i64 1
-  %unsigned = zext <2 x i24> %1 to <2 x i32>
-  %signed = sext <2 x i24> %3 to <2 x i32>
+  %first = insertelement <2 x i24> poison, i24 %quotient, i64 0
+  %pair = insertelement <2 x i24> %first, i24 %remainder, i64 1
+  %signed_first = insertelement <2 x i24> poison, i24 %signed_quotient, i64 0
+  %signed_pair = insertelement <2 x i24> %signed_first, i24 %signed_remainder, i64 1
+  %unsigned = zext <2 x i24> %pair to <2 x i32>
+  %signed = sext <2 x i24> %signed_pair to <2 x i32>
   %all = shufflevector <2 x i32> %unsigned, <2 x i32> %signed, <4 x i32> <i32 0, i32 1, i32 2, i32 3>
   store <4 x i32> %all, ptr addrspace(1) %out
   ret void

@@ -8,7 +8,7 @@ import kabi
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "docs" / "examples"
 SCALE = EXAMPLES / "scale.mlir"
-ABIS = ["preserve", "reorder", "pack"]
+ABIS = ["preserve", "reorder", "pack", "precompute"]
 
 
 @cache

@@ -169,19 +169,13 @@ unsigned Specializer::assumeUnitStrides(ArrayRef<BasicBlock *> fast,
   if (any_of(instructions(kernel),
              [&](Instruction &each) { return uniforms.isDivision(&each); }))
     return 0;
-  SmallVector<Instruction *> products = findJoinable(fast, uniforms);
   SetVector<Value *> strides;
-  for (Instruction *product : products) {
-    bool isFirst = uniforms.isVariable(product->getOperand(0));
-    strides.insert(product->getOperand(!isFirst));
-    product->replaceAllUsesWith(product->getOperand(isFirst));
-    product->eraseFromParent();
-  }
+  unsigned count = joinNeighbours(fast, uniforms, strides);
   for (Value *stride : strides)
     needed.insert(
         slice.CreateSelect(slice.CreateICmpEQ(stride, slice.getInt64(1)),
                            slice.getInt32(0), slice.getInt32(UINT32_MAX)));
-  return 7 * products.size();
+  return 7 * count;
 }
 
 bool Specializer::addFastPath(const Blocks &general) {

@@ -128,8 +128,8 @@ unsigned kabi::foldStrides(ArrayRef<BasicBlock *> blocks, Uniforms &uniforms) {
   return count;
 }
 
-SmallVector<Instruction *> kabi::findJoinable(ArrayRef<BasicBlock *> blocks,
-                                              Uniforms &uniforms) {
+unsigned kabi::joinNeighbours(ArrayRef<BasicBlock *> blocks, Uniforms &uniforms,
+                              SetVector<Value *> &strides) {
   // By base, stride and index, and then by what is added to the index.
   MapVector<std::tuple<Value *, Value *, Value *>,
             std::map<int64_t, Instruction *>>
@@ -146,14 +146,26 @@ SmallVector<Instruction *> kabi::findJoinable(ArrayRef<BasicBlock *> blocks,
         continue;
       bool hasOffset = match(index, m_AddLike(m_Value(root), m_APInt(offset)));
       groups[{step.getOperand(0), stride, hasOffset ? root : index}]
-            [hasOffset ? offset->getSExtValue() : 0] =
-                cast<Instruction>(step.getOperand(1));
+            [hasOffset ? offset->getSExtValue() : 0] = &step;
     }
   }
-  SetVector<Instruction *> products;
-  for (const auto &[key, group] : groups)
-    if (group.size() > 1 &&
-        uint64_t(group.rbegin()->first) - group.begin()->first < group.size())
-      products.insert_range(make_second_range(group));
-  return to_vector(products);
+  unsigned count = 0;
+  for (const auto &[key, group] : groups) {
+    if (group.size() == 1 ||
+        uint64_t(group.rbegin()->first) - group.begin()->first >= group.size())
+      continue;
+    auto [base, stride, root] = key;
+    strides.insert(stride);
+    count += group.size();
+    for (auto [offset, step] : group) {
+      IRBuilder<> body(step);
+      Type *element = cast<GEPOperator>(step)->getSourceElementType();
+      step->replaceAllUsesWith(body.CreateConstGEP1_64(
+          element, body.CreateGEP(element, base, root), offset));
+    }
+  }
+  if (count)
+    for (BasicBlock *block : reverse(blocks))
+      removeDeadCode(*block);
+  return count;
 }

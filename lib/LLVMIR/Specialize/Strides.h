@@ -4,6 +4,7 @@
 #define KABI_LIB_LLVMIR_SPECIALIZE_STRIDES_H
 
 #include "Uniforms.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace kabi {
 
@@ -13,10 +14,11 @@ namespace kabi {
 unsigned foldStrides(llvm::ArrayRef<llvm::BasicBlock *> blocks,
                      Uniforms &uniforms);
 
-/// Returns the products of a stride with indices that are neighbours. If the
-/// stride is 1, their accesses can be joined.
-llvm::SmallVector<llvm::Instruction *>
-findJoinable(llvm::ArrayRef<llvm::BasicBlock *> blocks, Uniforms &uniforms);
+/// Takes a stride to be 1 where that makes accesses neighbours, which the
+/// backend joins. Adds those to `strides`, and returns how many accesses changed.
+unsigned joinNeighbours(llvm::ArrayRef<llvm::BasicBlock *> blocks,
+                        Uniforms &uniforms,
+                        llvm::SetVector<llvm::Value *> &strides);
 
 } // namespace kabi
 
