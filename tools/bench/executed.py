@@ -107,7 +107,10 @@ def measure(corpus: Corpus, chip: str, device_libs: Path, folder: Path) -> Resul
 
 def setbacks(ours: Kernel, packed: Kernel) -> list[str]:
     """Says in what `precompute` is worse than `pack`."""
-    costs = ["instructions", "sgpr_spills", "vgpr_spills", "scratch_size"]
+    costs = ["sgpr_spills", "vgpr_spills", "scratch_size"]
+    # Elsewhere, the count takes in the body that does not run.
+    if ours["chip"] == CHIP:
+        costs.append("instructions")
     worse = [cost for cost in costs if ours[cost] > packed[cost]]
     return worse + ["occupancy"] * (ours["occupancy"] < packed["occupancy"])
 
@@ -132,7 +135,7 @@ def summarize(title: str, results: Results, names: set[str]) -> list[str]:
         f"{title} ({len(names)})",
         *(f"{mean_ratio(results, mode, names):.3f}" for mode in COMPILERS[1:]),
         " / ".join(f"{size(compiler):,}" for compiler in COMPILERS),
-        ", ".join(f"{worse.count(cost)} {cost}" for cost in sorted(set(worse))) or "0",
+        ", ".join(f"{worse.count(cost)} in {cost}" for cost in sorted(set(worse))) or "0",
     ]
 
 
