@@ -12,21 +12,20 @@ show() {
   printf '$ %s\n' "${*@Q}" | sed -E "s/'([[:alnum:]_.=-]+)'/\1/g"
   "$@"
 }
-hip=(clang-22 -x hip --cuda-device-only --no-gpu-bundle-output -nogpuinc -nogpulib
-  --offload-arch=gfx942 -O3 -fno-discard-value-names rescale.hip)
 
 title "The kernel"
 cat rescale.hip
 
 title "Before: stock LLVM, asked to preload all that it can"
-"${hip[@]}" -mllvm -amdgpu-kernarg-preload-count=16 -o stock.hsaco
+clang-22 --cuda-device-only --no-gpu-bundle-output -nogpuinc -nogpulib \
+  --offload-arch=gfx942 -O3 -fno-discard-value-names rescale.hip \
+  -mllvm -amdgpu-kernarg-preload-count=16 -o stock.hsaco
 show kabi-inspect stock.hsaco
 
 title "After: kabi"
-"${hip[@]}" -S -emit-llvm -o rescale.ll
-show kabi-compile rescale.ll --chip=gfx942 --abi=pack -o packed.hsaco
+show kabi-compile rescale.hip --chip=gfx942 --abi=pack -o packed.hsaco -- -nogpuinc
 show kabi-inspect packed.hsaco
 
 title "The packed kernel on the CPU, checked against the untouched one"
-show kabi-run rescale.ll --chip=gfx942 --abi=pack --check --grid=2 --block=4 \
-  '{_, _, f32[8]{0, 1, ...}, 6}' verbose=false scale=2.5 bias=-3
+show kabi-run rescale.hip --chip=gfx942 --abi=pack --check --grid=2 --block=4 \
+  '{_, _, f32[8]{0, 1, ...}, 6}' verbose=false scale=2.5 bias=-3 -- -nogpuinc

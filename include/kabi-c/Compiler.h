@@ -208,9 +208,13 @@ KabiResult *kabiInspectDiff(KabiInput before, KabiInput after,
                             KabiReportFormat format, const KabiOption *options,
                             size_t numOptions);
 
-/// Returns the one code object in `input` that is for `chip`, which may be a
+/// Returns the one code object in `input` that runs on `chip`, which may be a
 /// target ID, or null for any. Fails if there are none, or several.
 KabiResult *kabiExtractCodeObject(KabiInput input, const char *chip);
+
+/// Likewise for a program or library, which has an object for each source file.
+/// Each follows its size, which takes 8 little-endian bytes.
+KabiResult *kabiExtractCodeObjects(KabiInput input, const char *chip);
 
 //===----------------------------------------------------------------------===//
 // Running on the CPU

@@ -2,7 +2,9 @@
 
 #include "Options.h"
 #include "kabi/Inspect/Print.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/EndianStream.h"
 
 using namespace llvm;
 using namespace kabi;
@@ -50,31 +52,54 @@ KabiResult *kabiInspectDiff(KabiInput before, KabiInput after,
   return report({unwrap(before), unwrap(after)}, format, {options, numOptions});
 }
 
-static Error extract(MemoryBufferRef file, StringRef chip, std::string &bytes) {
-  Expected<object::FoundObjects> found = object::findCodeObjects(file);
-  if (!found)
-    return found.takeError();
-  SmallVector<StringRef> targets, matches;
-  for (MemoryBufferRef buffer : found->objects) {
-    Expected<object::CodeObject> object = object::readCodeObject(buffer);
-    if (!object)
-      return object.takeError();
-    targets.push_back(object->getTargetId());
-    if (is_contained({StringRef(), object->chip, targets.back()}, chip))
-      matches.push_back(buffer.getBuffer());
-  }
-  if (matches.size() != 1)
-    return createStringError("expected one code object" +
-                             (chip.empty() ? "" : " for '" + chip.str() + "'") +
-                             ", but the file has " + join(targets, ", "));
-  bytes = matches[0];
-  return Error::success();
+/// Lets `take` write the object that `chip` runs for each unit of `input`.
+static KabiResult *
+extract(KabiInput input, StringRef chip, bool allowsSeveral,
+        function_ref<void(StringRef bytes, raw_ostream &os)> take) {
+  MemoryBufferRef file = unwrap(input);
+  auto run = [&](raw_ostream &os) -> Error {
+    Expected<object::FoundObjects> found = object::findCodeObjects(file);
+    if (!found)
+      return found.takeError();
+    auto chosen = object::readCodeObjects(*found, chip);
+    if (!chosen)
+      return chosen.takeError();
+    SetVector<StringRef> targets, chips;
+    DenseSet<size_t> units;
+    for (const object::ChosenObject &each : *chosen) {
+      targets.insert(each.object.getTargetId());
+      chips.insert(each.object.chip);
+      units.insert(each.unit);
+      take(each.bytes, os);
+    }
+    if (units.size() < chosen->size() || (chip.empty() && chips.size() > 1))
+      return createStringError("choose a chip; the file has " +
+                               join(targets, ", "));
+    if (units.size() > 1 && !allowsSeveral)
+      return createStringError("expected one code object, but the file has " +
+                               Twine(units.size()) + " units");
+    return Error::success();
+  };
+  return makeResult([&](KabiResult &result) {
+    std::string data;
+    raw_string_ostream os(data);
+    if (failed(result.check(run(os), file.getBufferIdentifier())))
+      return failure();
+    result.data = std::move(data);
+    return success();
+  });
 }
 
 KabiResult *kabiExtractCodeObject(KabiInput input, const char *chip) {
-  return makeResult([&](KabiResult &result) {
-    MemoryBufferRef file = unwrap(input);
-    return result.check(extract(file, chip, result.data),
-                        file.getBufferIdentifier());
-  });
+  return extract(input, chip, /*allowsSeveral=*/false,
+                 [](StringRef bytes, raw_ostream &os) { os << bytes; });
+}
+
+KabiResult *kabiExtractCodeObjects(KabiInput input, const char *chip) {
+  return extract(input, chip, /*allowsSeveral=*/true,
+                 [](StringRef bytes, raw_ostream &os) {
+                   support::endian::write<uint64_t>(os, bytes.size(),
+                                                    endianness::little);
+                   os << bytes;
+                 });
 }

@@ -3,6 +3,7 @@
 #include "Options.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace llvm;
 using namespace kabi;
@@ -47,12 +48,17 @@ LogicalResult capi::readOptions(ArrayRef<KabiOption> given,
                                 KabiResult &result) {
   auto names =
       map_range(known, [](const NamedOption &option) { return option.name; });
+  StringSet<> seen;
   for (const KabiOption &option : given) {
     StringRef name = option.name, value = option.value;
     auto found = find(names, name);
     if (found == names.end())
       return result.fail("unknown option '" + name + "'; the options are " +
                          join(names, ", "));
+    if (!seen.insert(name).second &&
+        !std::holds_alternative<SmallVectorImpl<std::string> *>(
+            found.getCurrent()->storage))
+      return result.fail("option '" + name + "' is given twice");
     std::string expected =
         std::visit([&](auto *storage) { return store(value, storage); },
                    found.getCurrent()->storage);

@@ -1,6 +1,7 @@
 //===- AttachTarget.cpp - Giving each module its target -------------------===//
 
 #include "TargetInterface.h"
+#include "Targets.h"
 #include "kabi/Compiler/Pipeline.h"
 #include "kabi/Target/Backend.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
@@ -23,12 +24,26 @@ public:
                                [&](auto &run) { return run(options); });
   }
 
+  /// MLIR would keep the last value of a repeated option, in silence.
+  LogicalResult initializeOptions(
+      StringRef options,
+      function_ref<LogicalResult(const Twine &)> onError) override {
+    if (failed(OperationPass::initializeOptions(options, onError)))
+      return failure();
+    for (const llvm::cl::Option *option : scalars)
+      if (option->getNumOccurrences() > 1)
+        return onError("option '" + option->ArgStr + "' is given twice\n");
+    return success();
+  }
+
 protected:
   /// A modifier of an option, as `llvm::cl::desc` is.
   template <typename T>
   struct Binding {
     template <typename OptionT>
     void apply(OptionT &option) const {
+      if constexpr (!std::is_same_v<T, SmallVector<std::string>>)
+        pass.scalars.push_back(&option);
       pass.exporters.push_back([&option, member = member](TargetOptions &to) {
         if constexpr (std::is_same_v<T, SmallVector<std::string>>)
           (to.*member).assign(option.begin(), option.end());
@@ -49,6 +64,7 @@ protected:
 
 private:
   SmallVector<std::function<NamedOption(TargetOptions &)>, 0> exporters;
+  SmallVector<const llvm::cl::Option *, 0> scalars;
 };
 } // namespace
 
@@ -157,22 +173,23 @@ static LogicalResult checkLinkedLibraries(gpu::GPUModuleOp module,
   return success();
 }
 
-static LogicalResult attachTarget(gpu::GPUModuleOp module, Attribute old,
-                                  TargetOptions options) {
+/// Returns what `options` make of `old` for `module`, or null after an error.
+static TargetAttr resolveTarget(gpu::GPUModuleOp module, Attribute old,
+                                TargetOptions options) {
   if (!old && !options.codeObjectVersion)
     options.codeObjectVersion = getStatedVersion(module);
   TargetAttr target = makeTarget(options, old, module.getLoc());
   if (target && !target.getWaveSize()) {
     FailureOr<unsigned> size = inferWaveSize(module, old, target.getChipInfo());
     if (failed(size))
-      return failure();
+      return {};
     options.waveSize = *size;
     target = makeTarget(options, old, module.getLoc());
   }
   auto oldOwn = dyn_cast_or_null<TargetAttr>(old);
   if (!target ||
       (oldOwn && failed(checkLinkedLibraries(module, oldOwn, target))))
-    return failure();
+    return {};
 
   auto checkReach = [&](Operation *op) -> WalkResult {
     auto call = dyn_cast<LLVM::CallIntrinsicOp>(op);
@@ -180,10 +197,39 @@ static LogicalResult attachTarget(gpu::GPUModuleOp module, Attribute old,
                         getStatedChip(old), target, op->getLoc());
   };
   if (old && module.walk(checkReach).wasInterrupted())
-    return failure();
+    return {};
+  return target;
+}
+
+static LogicalResult attachTargets(gpu::GPUModuleOp module,
+                                   const TargetOptions &options) {
+  SmallVector<Attribute> targets = getAMDTargets(module);
+  if (module.getTargets() && targets.size() < module.getTargets()->size()) {
+    if (!targets.empty())
+      emitWarning(module.getLoc())
+          << "kabi leaves this module alone, since it also has a target for "
+             "another vendor; give each vendor a module of its own";
+    return success();
+  }
+  if (targets.empty())
+    targets.emplace_back();
+  else if (!options.chip.empty())
+    targets = {chooseTarget(targets, options.chip)};
 
   Builder builder(module);
-  module.setTargetsAttr(builder.getArrayAttr(target));
+  auto selector = dyn_cast_or_null<gpu::SelectObjectAttr>(
+      module.getOffloadingHandlerAttr());
+  for (Attribute &target : targets) {
+    bool isSelected = selector && target && selector.getTarget() == target;
+    if (!(target = resolveTarget(module, target, options)))
+      return failure();
+    if (isSelected)
+      module.setOffloadingHandlerAttr(
+          builder.getAttr<gpu::SelectObjectAttr>(target));
+  }
+  if (selector && targets.size() == 1)
+    module.removeOffloadingHandlerAttr();
+  module.setTargetsAttr(builder.getArrayAttr(targets));
   auto keepFlat = getKABIDialect(module).getKeepFlatAttrHelper();
   if (options.keepFlat)
     keepFlat.setAttr(module, builder.getUnitAttr());
@@ -205,14 +251,11 @@ struct AttachTarget : kabi::impl::AttachTargetPassBase<AttachTarget> {
   void runOnOperation() override {
     TargetOptions options;
     exportOptions(options);
-    for (auto module : getOperation().getOps<gpu::GPUModuleOp>()) {
-      ArrayAttr old = module.getTargetsAttr();
-      if (old &&
-          (old.size() != 1 || !isa<TargetAttr, ROCDL::ROCDLTargetAttr>(old[0])))
-        continue;
-      if (failed(attachTarget(module, old ? old[0] : Attribute(), options)))
+    if (failed(verifyOptions(options, &getContext())))
+      return signalPassFailure();
+    for (auto module : getOperation().getOps<gpu::GPUModuleOp>())
+      if (failed(attachTargets(module, options)))
         return signalPassFailure();
-    }
   }
 };
 } // namespace

@@ -2,12 +2,14 @@
 
 #include "kabi/Compiler/Compiler.h"
 
+#include "Targets.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Object/PlanHeader.h"
 #include "kabi/Object/PlanJSON.h"
 #include "kabi/Support/Guard.h"
 #include "kabi/Target/Emit.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -26,8 +28,39 @@ static bool hasKernel(gpu::GPUModuleOp module) {
   });
 }
 
+SmallVector<std::string> kabi::getChipsToChooseFrom(ModuleOp module) {
+  SmallVector<std::string> chips;
+  for (auto kernels : module.getOps<gpu::GPUModuleOp>())
+    if (SmallVector<Attribute> targets = getAMDTargets(kernels);
+        targets.size() > 1)
+      for (const std::string &chip : llvm::map_range(targets, getTargetId))
+        if (!llvm::is_contained(chips, chip))
+          chips.push_back(chip);
+  if (chips.size() == 1)
+    chips.clear();
+  return chips;
+}
+
+/// Only a `gpu.binary` holds objects for several targets.
+static LogicalResult keepOneTarget(ModuleOp module, StringRef chip) {
+  if (SmallVector<std::string> chips = getChipsToChooseFrom(module);
+      chip.empty() && !chips.empty())
+    return emitError(module.getLoc())
+           << "the input has targets for " << llvm::join(chips, ", ")
+           << "; choose a chip";
+  for (auto kernels : module.getOps<gpu::GPUModuleOp>())
+    if (SmallVector<Attribute> targets = getAMDTargets(kernels);
+        !targets.empty())
+      kernels.setTargetsAttr(
+          ArrayAttr::get(module.getContext(), chooseTarget(targets, chip)));
+  return success();
+}
+
 LogicalResult kabi::runPipeline(ModuleOp module, const CompileOptions &options,
                                 Stage last) {
+  if (last != Stage::Serialized &&
+      failed(keepOneTarget(module, options.target.chip)))
+    return failure();
   if (failed(runPassesGuarded(module, [&](PassManager &passes) {
         // The input was verified when it was read, `kabi-assign-layout`
         // verifies the rewrites, and LLVM the result.
@@ -47,10 +80,13 @@ LogicalResult kabi::runPipeline(ModuleOp module, const CompileOptions &options,
 }
 
 static FailureOr<std::string>
-emit(ModuleOp module, const CompileOptions &options, Output output) {
+emit(ArrayRef<ModuleOp> inputs, const CompileOptions &options, Output output) {
   TimingScope timing =
       options.timing ? options.timing->nest("Emitting") : TimingScope();
-  SmallVector<gpu::GPUModuleOp> modules = getTargetModules(module);
+  ModuleOp module = inputs.front();
+  SmallVector<gpu::GPUModuleOp> modules;
+  for (ModuleOp input : inputs)
+    modules.append(getTargetModules(input));
   std::string text;
   llvm::raw_string_ostream os(text);
   switch (output) {
@@ -63,6 +99,9 @@ emit(ModuleOp module, const CompileOptions &options, Output output) {
   case Output::LoweredMlir:
   case Output::LaidOutMlir:
   case Output::RaisedMlir:
+    if (inputs.size() > 1)
+      return emitError(inputs[1]->getLoc(),
+                       "MLIR is emitted for one input at a time");
     os << module << '\n';
     break;
   case Output::Plan:
@@ -79,16 +118,18 @@ emit(ModuleOp module, const CompileOptions &options, Output output) {
   return text;
 }
 
-FailureOr<std::string>
-kabi::compile(ModuleOp module, const CompileOptions &options, Output output) {
+FailureOr<std::string> kabi::compile(ArrayRef<ModuleOp> modules,
+                                     const CompileOptions &options,
+                                     Output output) {
   Stage last = output == Output::RaisedMlir    ? Stage::Raised
                : output == Output::LaidOutMlir ? Stage::LaidOut
                                                : Stage::Lowered;
-  if (failed(runPipeline(module, options, last)))
-    return failure();
+  for (ModuleOp module : modules)
+    if (failed(runPipeline(module, options, last)))
+      return failure();
   FailureOr<std::string> bytes;
-  if (failed(runGuarded(module.getLoc(), "the emitter", [&] {
-        bytes = emit(module, options, output);
+  if (failed(runGuarded(modules.front()->getLoc(), "the emitter", [&] {
+        bytes = emit(modules, options, output);
         return LogicalResult(bytes);
       })))
     return failure();

@@ -1,5 +1,6 @@
 //===- MakeTarget.cpp - From options to a target attribute ----------------===//
 
+#include "Targets.h"
 #include "kabi/Compiler/Pipeline.h"
 #include "kabi/Target/Import.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
@@ -11,10 +12,42 @@ using namespace kabi;
 namespace {
 /// What a target says. It need be valid only once options have overridden it.
 struct Stated : TargetOptions {
-  unsigned optLevel = 3;
   MathFlags math = MathFlags::None;
 };
 } // namespace
+
+SmallVector<Attribute> kabi::getAMDTargets(gpu::GPUModuleOp module) {
+  if (!module.getTargets())
+    return {};
+  return llvm::filter_to_vector<6>(
+      module.getTargetsAttr().getValue(),
+      llvm::IsaPred<TargetAttr, ROCDL::ROCDLTargetAttr>);
+}
+
+static bool isInTargetId(StringRef feature) {
+  return llvm::is_contained({"xnack", "sramecc"}, feature.substr(1));
+}
+
+std::string kabi::getTargetId(Attribute target) {
+  if (auto own = dyn_cast<TargetAttr>(target))
+    return own.getChip().str();
+  auto stock = cast<ROCDL::ROCDLTargetAttr>(target);
+  std::string id = stock.getChip().str();
+  for (StringRef feature : llvm::split(stock.getFeatures(), ','))
+    if (isInTargetId(feature))
+      id += (":" + feature.drop_front() + feature.take_front()).str();
+  return id;
+}
+
+Attribute kabi::chooseTarget(ArrayRef<Attribute> targets, StringRef chip) {
+  return *llvm::max_element(targets, [&](Attribute a, Attribute b) {
+    auto rate = [&](StringRef id) {
+      return std::pair(id.split(':').first == chip.split(':').first,
+                       id == chip);
+    };
+    return rate(getTargetId(a)) < rate(getTargetId(b));
+  });
+}
 
 static Stated getStated(TargetAttr target) {
   Stated stated;
@@ -40,7 +73,7 @@ static FailureOr<Stated> getStated(ROCDL::ROCDLTargetAttr target,
   if (failed(verifyTriple(target.getTriple(), loc)))
     return failure();
   Stated stated;
-  stated.chip = target.getChip();
+  stated.chip = getTargetId(target);
   // Upstream's default cannot be told from a level that nobody chose.
   stated.optLevel = target.getO() == 2 ? 3 : target.getO();
   if (llvm::to_integer(target.getAbi(), stated.codeObjectVersion))
@@ -62,12 +95,9 @@ static FailureOr<Stated> getStated(ROCDL::ROCDLTargetAttr target,
   bool isWave32 = target.hasFlag("no_wave64");
   SmallVector<StringRef> others;
   for (StringRef feature : llvm::split(target.getFeatures(), ',')) {
-    StringRef name = feature.substr(1);
     isWave64 |= feature == "+wavefrontsize64";
     isWave32 |= feature == "+wavefrontsize32";
-    if (name == "xnack" || name == "sramecc")
-      stated.chip += (":" + name + feature.take_front()).str();
-    else if (!name.starts_with("wavefrontsize"))
+    if (!isInTargetId(feature) && !feature.contains("wavefrontsize"))
       others.push_back(feature);
   }
   if (isWave32 && isWave64)
@@ -106,6 +136,12 @@ TargetAttr kabi::makeTarget(const TargetOptions &options, Attribute base,
     emitError(loc) << "cannot preload " << maxPreload << " dwords";
     return {};
   }
+  int optLevel = options.optLevel.getValueOr(old->optLevel.getValueOr(3));
+  if (optLevel < 0 || optLevel > 3) {
+    emitError(loc) << "unknown optimisation level " << optLevel
+                   << "; choose 0 to 3";
+    return {};
+  }
   unsigned version = pick(&TargetOptions::codeObjectVersion);
   unsigned waveSize = pick(&TargetOptions::waveSize);
   MLIRContext *context = loc.getContext();
@@ -122,6 +158,15 @@ TargetAttr kabi::makeTarget(const TargetOptions &options, Attribute base,
       options.hostExtension.getValueOr(old->hostExtension),
       options.allowRecursion.getValueOr(old->allowRecursion),
       StringRef(options.features.getValueOr(old->features)),
-      StringRef(options.deviceLibs.getValueOr(old->deviceLibs)), old->optLevel,
-      old->math, ArrayRef(link));
+      StringRef(options.deviceLibs.getValueOr(old->deviceLibs)),
+      unsigned(optLevel), old->math, ArrayRef(link));
+}
+
+LogicalResult kabi::verifyOptions(const TargetOptions &options,
+                                  MLIRContext *context) {
+  TargetOptions complete = options;
+  // This chip takes every wave size and code object version.
+  if (complete.chip.empty())
+    complete.chip = "gfx1100";
+  return success(bool(makeTarget(complete, nullptr, UnknownLoc::get(context))));
 }

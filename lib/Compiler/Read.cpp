@@ -3,12 +3,19 @@
 #include "kabi/Compiler/Compiler.h"
 
 #include "kabi/Conversion/Passes.h"
+#include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Support/Guard.h"
+#include "kabi/Target/Backend.h"
 #include "kabi/Target/Import.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Linker/Linker.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
+
+#include <set>
 
 using namespace mlir;
 using namespace kabi;
@@ -75,6 +82,24 @@ static LogicalResult checkInput(llvm::MemoryBufferRef input, InputKind kind,
   return success();
 }
 
+static FileLineColLoc getFileLoc(llvm::MemoryBufferRef input,
+                                 MLIRContext &context) {
+  return FileLineColLoc::get(&context, input.getBufferIdentifier(), 0, 0);
+}
+
+/// Returns `input` as the parsers need it, or null after a diagnostic.
+static std::unique_ptr<llvm::MemoryBuffer>
+openInput(llvm::MemoryBufferRef input, FileLineColLoc loc) {
+  StringRef bytes = input.getBuffer();
+  bytes.consume_front(byteOrderMark);
+  // The copy ends in a NUL.
+  std::unique_ptr<llvm::MemoryBuffer> buffer =
+      llvm::MemoryBuffer::getMemBufferCopy(bytes, input.getBufferIdentifier());
+  if (failed(checkInput(*buffer, getInputKind(*buffer), loc)))
+    return nullptr;
+  return buffer;
+}
+
 static OwningOpRef<ModuleOp>
 readMlir(std::unique_ptr<llvm::MemoryBuffer> buffer, Location loc) {
   llvm::SourceMgr sources;
@@ -94,17 +119,13 @@ OwningOpRef<ModuleOp> kabi::readModule(llvm::MemoryBufferRef input,
                                        const CompileOptions &options) {
   TimingScope timing =
       options.timing ? options.timing->nest("Reading") : TimingScope();
-  StringRef name = input.getBufferIdentifier(), bytes = input.getBuffer();
-  auto loc = FileLineColLoc::get(&context, name, 0, 0);
-  bytes.consume_front(byteOrderMark);
-  // The parsers need their text to end in a NUL.
-  std::unique_ptr<llvm::MemoryBuffer> buffer =
-      llvm::MemoryBuffer::getMemBufferCopy(bytes, name);
-
-  InputKind kind = getInputKind(*buffer);
-  if (failed(checkInput(*buffer, kind, loc)))
+  if (failed(verifyOptions(options.target, &context)))
     return nullptr;
-  if (kind == InputKind::Mlir)
+  FileLineColLoc loc = getFileLoc(input, context);
+  std::unique_ptr<llvm::MemoryBuffer> buffer = openInput(input, loc);
+  if (!buffer)
+    return nullptr;
+  if (getInputKind(*buffer) == InputKind::Mlir)
     return readMlir(std::move(buffer), loc);
 
   ImportOptions importOptions{makeTarget(options.target, nullptr, loc),
@@ -118,4 +139,106 @@ OwningOpRef<ModuleOp> kabi::readModule(llvm::MemoryBufferRef input,
   OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
   module->push_back(kernels.release());
   return module;
+}
+
+static std::unique_ptr<llvm::Module> readLLVMIR(llvm::MemoryBufferRef input,
+                                                llvm::LLVMContext &context,
+                                                FileLineColLoc loc) {
+  std::unique_ptr<llvm::MemoryBuffer> buffer = openInput(input, loc);
+  if (!buffer)
+    return nullptr;
+  llvm::SMDiagnostic error;
+  std::unique_ptr<llvm::Module> module = parseIR(
+      *buffer, error, context, llvm::ParserCallbacks([](StringRef, StringRef) {
+        return getAMDGPUDataLayout().getStringRepresentation();
+      }));
+  if (!module)
+    emitError(FileLineColLoc::get(loc.getFilename(),
+                                  std::max(error.getLineNo(), 0),
+                                  error.getColumnNo() + 1),
+              error.getMessage());
+  if (!module || failed(verifyTriple(module->getTargetTriple().str(), loc)) ||
+      failed(verifyLLVM(*module, loc)))
+    return nullptr;
+  module->setTargetTriple(llvm::Triple(targetTriple));
+  return module;
+}
+
+/// A mark such as `!kabi.optimized` speaks of a whole module.
+static std::set<StringRef> getMarks(const llvm::Module &module) {
+  std::set<StringRef> marks;
+  for (const llvm::NamedMDNode &node : module.named_metadata())
+    if (node.getName().starts_with("kabi."))
+      marks.insert(node.getName());
+  return marks;
+}
+
+/// The linker would drop a kernel that nothing calls. It would also take one
+/// file's `static` kernel for another's, since clang exports them all.
+static void keepThroughLinking(llvm::Function &kernel, llvm::Module *earlier,
+                               size_t position) {
+  static const llvm::Regex mayBeStatic("^_Z.*(L[0-9]|_GLOBAL__N_)");
+  if (kernel.hasLocalLinkage() || mayBeStatic.match(kernel.getName())) {
+    kernel.setLinkage(llvm::GlobalValue::ExternalLinkage);
+    kernel.setComdat(nullptr);
+    if (earlier && earlier->getNamedValue(kernel.getName()))
+      kernel.setName(kernel.getName() + "." + Twine(position + 1));
+  } else if (kernel.hasLinkOnceLinkage()) {
+    kernel.setLinkage(llvm::GlobalValue::WeakODRLinkage);
+  }
+}
+
+static OwningOpRef<ModuleOp> readLinked(ArrayRef<llvm::MemoryBufferRef> inputs,
+                                        MLIRContext &context,
+                                        const CompileOptions &options) {
+  std::string name = llvm::join(
+      llvm::map_range(inputs,
+                      std::mem_fn(&llvm::MemoryBufferRef::getBufferIdentifier)),
+      " + ");
+  std::string bitcode;
+  auto link = [&](llvm::LLVMContext &llvmContext) -> LogicalResult {
+    std::unique_ptr<llvm::Module> whole;
+    std::optional<llvm::Linker> linker;
+    for (auto [position, input] : llvm::enumerate(inputs)) {
+      FileLineColLoc loc = getFileLoc(input, context);
+      std::unique_ptr<llvm::Module> part = readLLVMIR(input, llvmContext, loc);
+      if (!part)
+        return failure();
+      for (llvm::Function &kernel : llvm::make_filter_range(*part, isKernel))
+        keepThroughLinking(kernel, whole.get(), position);
+      if (!whole) {
+        whole = std::move(part);
+        linker.emplace(*whole);
+      } else if (getMarks(*part) != getMarks(*whole)) {
+        return emitError(loc, "this file has other !kabi marks than those "
+                              "before it; compile it apart");
+      } else if (linker->linkInModule(std::move(part))) {
+        return failure();
+      }
+    }
+    bitcode = writeBitcode(*whole);
+    return success();
+  };
+  if (failed(withLLVMContext(FileLineColLoc::get(&context, name, 0, 0), link)))
+    return nullptr;
+  return readModule({bitcode, name}, context, options);
+}
+
+FailureOr<SmallVector<OwningOpRef<ModuleOp>>>
+kabi::readModules(ArrayRef<llvm::MemoryBufferRef> inputs, MLIRContext &context,
+                  const CompileOptions &options) {
+  SmallVector<OwningOpRef<ModuleOp>> modules;
+  SmallVector<llvm::MemoryBufferRef> linked;
+  for (llvm::MemoryBufferRef input : inputs) {
+    if (getInputKind(input) == InputKind::LLVM)
+      linked.push_back(input);
+    else if (!modules.emplace_back(readModule(input, context, options)))
+      return failure();
+  }
+  if (!linked.empty() &&
+      !modules.emplace_back(linked.size() == 1
+                                ? readModule(linked.front(), context, options)
+                                : readLinked(linked, context, options)))
+    return failure();
+  return modules;
 }

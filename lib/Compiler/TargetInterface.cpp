@@ -19,8 +19,8 @@ static LogicalResult refuse(Operation *launch, const Twine &why) {
                              << "this launch must be rewritten with its "
                              << "kernel, because " << why;
   error.attachNote() << "a target attribute cannot change host code; give the "
-                     << "module this one target, and run kabi-lower-to-hsaco "
-                     << "in place of gpu-module-to-binary";
+                     << "module one target, or choose one with 'chip', and run "
+                     << "kabi-lower-to-hsaco in place of gpu-module-to-binary";
   return error;
 }
 

@@ -188,5 +188,7 @@ std::string inspect::describeOrigin(const KernelReport &report) {
                      to_string(report.kernel->waveSize);
   if (report.storedPlan)
     text += ", abi " + std::string(plan::getName(report.storedPlan->abi));
+  if (report.isTwin)
+    text += ", twin";
   return text;
 }

@@ -4,6 +4,7 @@
 
 #include "ByteMap.h"
 #include "Names.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace llvm;
 using namespace kabi;
@@ -101,6 +102,17 @@ std::vector<Total> inspect::getTotals(ArrayRef<const KernelReport *> kernels) {
 
 std::vector<Total> inspect::getTotals(const Report &report) {
   return getTotals(to_vector(make_pointer_range(report.getKernels())));
+}
+
+std::vector<std::string>
+inspect::getRowNames(ArrayRef<const KernelReport *> kernels) {
+  std::vector<std::string> names =
+      shortenNames(map_to_vector(kernels, [](const KernelReport *kernel) {
+        return StringRef(kernel->displayName);
+      }));
+  for (auto [name, kernel] : zip_equal(names, kernels))
+    name = toPrintable(name) + (kernel->isTwin ? " [twin]" : "");
+  return names;
 }
 
 std::vector<std::string> inspect::getRemarks(const KernelReport &report) {

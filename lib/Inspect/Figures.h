@@ -39,6 +39,10 @@ struct Total {
 std::vector<Total> getTotals(llvm::ArrayRef<const KernelReport *> kernels);
 std::vector<Total> getTotals(const Report &report);
 
+/// Returns a printable name for the row of each kernel.
+std::vector<std::string>
+getRowNames(llvm::ArrayRef<const KernelReport *> kernels);
+
 /// Returns short remarks on what the figures leave out.
 std::vector<std::string> getRemarks(const KernelReport &report);
 

@@ -158,10 +158,10 @@ static void printIndex(ArrayRef<Diff::Pair> pairs, raw_ostream &os) {
       os << "<th title=\"" << figure.label << "\"><button>" << figure.heading
          << "</button>";
   os << "</thead><tbody>\n";
-  for (auto [index, pair] : enumerate(pairs)) {
-    os << "<tr><td class=text><a href=\"#k" << index << "\">"
-       << escape(pair.after->displayName) << "</a><td class=text>"
-       << escape(pair.after->getTargetId());
+  for (auto [index, pair, name] : enumerate(pairs, getRowNames(pairs))) {
+    os << "<tr><td class=text><a href=\"#k" << index << "\" title=\""
+       << escape(pair.after->displayName) << "\">" << escape(name)
+       << "</a><td class=text>" << escape(pair.after->getTargetId());
     for (const Figure &figure : getFigures())
       if (!figure.heading.empty())
         printValue(figure.get(*pair.before), figure.get(*pair.after),

@@ -64,7 +64,7 @@ body.kabi{margin:0 auto;padding:24px 16px}
 #index th button:focus-visible{outline:2px solid #3d84d8}
 #index th[aria-sort=descending] button::after{content:" \2193"}
 #index th[aria-sort=ascending] button::after{content:" \2191"}
-#index td:first-child{width:100%;min-width:200px;max-width:0;overflow:hidden;text-overflow:ellipsis}
+#index td:first-child{width:100%;min-width:200px;white-space:normal;overflow-wrap:anywhere}
 )";
 
 /// Filters the kernels and sorts the index.
@@ -74,7 +74,8 @@ const cards = document.querySelectorAll("section");
 document.querySelector("input").oninput = event => {
   const wanted = event.target.value.toLowerCase();
   rows.forEach((row, i) => row.hidden = cards[i].hidden =
-    ![0, 1].some(c => row.cells[c].textContent.toLowerCase().includes(wanted)));
+    ![row.querySelector("a").title, row.cells[1].textContent]
+      .some(text => text.toLowerCase().includes(wanted)));
 };
 const heads = document.querySelectorAll("#index th");
 heads.forEach((head, c) => head.onclick = () => {

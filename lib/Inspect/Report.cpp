@@ -5,8 +5,7 @@
 #include "Names.h"
 #include "kabi/Object/ObjectPlan.h"
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/SetVector.h"
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/DenseSet.h"
 
 using namespace llvm;
 using namespace kabi;
@@ -14,8 +13,8 @@ using namespace kabi::inspect;
 using kabi::object::CodeObject;
 
 StringRef KernelReport::getSourceName() const {
-  return storedPlan ? StringRef(storedPlan->name)
-                    : object::getSourceName(kernel->name);
+  return storedPlan && !isTwin ? StringRef(storedPlan->name)
+                               : object::getSourceName(kernel->name);
 }
 
 StringRef KernelReport::getTargetId() const { return object->getTargetId(); }
@@ -34,9 +33,17 @@ Error Report::addKernels(CodeObject read, StringRef filter) {
   DenseMap<StringRef, const plan::Kernel *> bySymbol;
   for (const plan::Kernel &plan : plans.back().kernels)
     bySymbol[plan.symbol] = &plan;
+  DenseSet<StringRef> symbols, rewritten;
+  for (const object::Kernel &kernel : object.kernels) {
+    StringRef source = object::getSourceName(kernel.name);
+    (source == kernel.name ? symbols : rewritten).insert(source);
+  }
 
   for (const object::Kernel &kernel : object.kernels) {
     KernelReport report{&object, &kernel, bySymbol.lookup(kernel.name), {}, {}};
+    report.hasTwin = rewritten.contains(kernel.name);
+    report.isTwin = !symbols.contains(kernel.name) &&
+                    symbols.contains(object::getSourceName(kernel.name));
     report.displayName = demangle(report.getSourceName());
     if (kernel.name.contains(filter) ||
         StringRef(report.displayName).contains(filter))
@@ -48,32 +55,17 @@ Error Report::addKernels(CodeObject read, StringRef filter) {
 Expected<Report> Report::create(MemoryBufferRef file, const Options &options) {
   Report report;
   report.fileName = file.getBufferIdentifier().str();
-  if (Error error = object::findCodeObjects(file).moveInto(report.found))
+  auto explain = [](Error error) {
     return createStringError(toPrintable(toString(std::move(error))));
-
-  SetVector<StringRef> targets;
-  for (auto [index, buffer] : enumerate(report.found.objects)) {
-    CodeObject object;
-    Error error = object::readCodeObject(buffer).moveInto(object);
-    if (!error) {
-      targets.insert(object.getTargetId());
-      if (is_contained({StringRef(), object.chip, object.getTargetId()},
-                       options.chip))
-        error = report.addKernels(std::move(object), options.filter);
-    }
-    if (!error)
-      continue;
-    std::string message = toString(std::move(error));
-    if (buffer.getBufferStart() != file.getBufferStart())
-      message = ("code object " + Twine(index) + " (" +
-                 buffer.getBufferIdentifier() + "): " + message)
-                    .str();
-    return createStringError(toPrintable(message));
-  }
-  if (report.objects.empty())
-    return createStringError(toPrintable("no code object is for '" +
-                                         options.chip + "'; the file has " +
-                                         join(targets, ", ")));
+  };
+  if (Error error = object::findCodeObjects(file).moveInto(report.found))
+    return explain(std::move(error));
+  auto chosen = object::readCodeObjects(report.found, options.chip);
+  if (!chosen)
+    return explain(chosen.takeError());
+  for (object::ChosenObject &each : *chosen)
+    if (Error error = report.addKernels(std::move(each.object), options.filter))
+      return explain(std::move(error));
   if (report.kernels.empty() && !options.filter.empty())
     return createStringError(
         toPrintable("no kernel's name contains '" + options.filter + "'"));
@@ -93,6 +85,8 @@ Expected<plan::Plan> Report::getPlan() const {
   plan::Plan result;
   DenseMap<StringRef, size_t> indices;
   for (const KernelReport &kernel : kernels) {
+    if (kernel.hasTwin)
+      continue;
     Expected<plan::Kernel> plan = kernel.getPlan();
     if (!plan)
       return createStringError(toPrintable(toString(plan.takeError())));

@@ -150,11 +150,13 @@ void inspect::printSummary(const Report &report, raw_ostream &os) {
   Table table(std::string(cells.size(), 'r') + "ll");
   cells.insert(cells.end(), {"target", "kernel"});
   table.addRow(std::exchange(cells, {}));
-  for (const KernelReport &kernel : report.getKernels()) {
+  std::vector<std::string> names =
+      getRowNames(to_vector(make_pointer_range(report.getKernels())));
+  for (auto [kernel, name] : zip_equal(report.getKernels(), names)) {
     for (const Figure &figure : figures)
       cells.push_back(toText(figure.get(kernel)));
     cells.push_back(toPrintable(kernel.getTargetId()));
-    cells.push_back(toPrintable(kernel.displayName));
+    cells.push_back(name);
     table.addRow(std::exchange(cells, {}));
   }
   table.print(os);
@@ -167,9 +169,42 @@ void inspect::printSummary(const Report &report, raw_ostream &os) {
                   << countOf(report.getKernels().size(), "kernel") << '\n');
 }
 
-static void printChange(const KernelReport &before, const KernelReport &after,
-                        raw_ostream &os) {
-  os << toPrintable(after.displayName) << "\n  " << describeOrigin(before);
+static void printLargestChanges(ArrayRef<Diff::Pair> changed, raw_ostream &os) {
+  constexpr size_t maxRows = 10;
+  std::vector<std::string> names = getRowNames(changed);
+  changed = changed.take_front(maxRows);
+  std::vector<Figure> costs = getCosts();
+  erase_if(costs, [&](const Figure &figure) {
+    return all_of(changed, [&](const Diff::Pair &pair) {
+      return figure.get(*pair.before) == figure.get(*pair.after);
+    });
+  });
+  std::vector<std::string> cells;
+  cells.reserve(costs.size());
+  for (const Figure &figure : costs)
+    cells.push_back(figure.heading.str());
+  Table table(std::string(cells.size(), 'r') + "ll");
+  cells.insert(cells.end(), {"target", "kernel"});
+  table.addRow(std::exchange(cells, {}));
+  for (auto [pair, name] : zip_first(changed, names)) {
+    for (const Figure &figure : costs) {
+      Figure::Value before = figure.get(*pair.before);
+      Figure::Value after = figure.get(*pair.after);
+      cells.push_back((before == after ? "" : toText(before) + " -> ") +
+                      toText(after));
+    }
+    cells.insert(cells.end(), {toPrintable(pair.after->getTargetId()), name});
+    table.addRow(std::exchange(cells, {}));
+  }
+  table.print(os << "\nchanged most\n");
+}
+
+static void printChange(const Diff::Pair &pair, raw_ostream &os) {
+  const KernelReport &before = *pair.before, &after = *pair.after;
+  os << '\n' << toPrintable(after.displayName);
+  if (pair.copies > 1)
+    os << "\n  in " << pair.copies << " code objects";
+  os << "\n  " << describeOrigin(before);
   if (describeOrigin(before) != describeOrigin(after))
     os << " -> " << describeOrigin(after);
   Table table("lrlr");
@@ -187,24 +222,27 @@ static void printChange(const KernelReport &before, const KernelReport &after,
     printByteMap(Layout(before), os << "  before\n");
     printByteMap(Layout(after), os << "  after\n");
   }
-  os << '\n';
 }
 
 void inspect::printTextDiff(const Report &before, const Report &after,
                             raw_ostream &os) {
   Diff diff(before, after);
-  for (const Diff::Pair &pair : diff.changed)
-    printChange(*pair.before, *pair.after, os);
-  for (auto [verb, kernels] :
-       {std::pair("removed", &diff.removed), std::pair("added", &diff.added)})
-    for (const KernelReport *kernel : *kernels)
-      os << verb << " (" << toPrintable(kernel->getTargetId())
-         << "): " << toPrintable(kernel->displayName) << '\n';
-
   Table table("lrlr");
   for (auto [old, now] : zip_equal(diff.totalsBefore, diff.totalsAfter))
     if (old.value || now.value)
       table.addRow(
           {old.label.str(), toText(old.value), "->", toText(now.value)});
   table.print(os << diff.describe() << '\n');
+  if (diff.changed.size() > 1)
+    printLargestChanges(diff.changed, os);
+  for (const Diff::Pair &pair : diff.changed)
+    printChange(pair, os);
+
+  if (!diff.removed.empty() || !diff.added.empty())
+    os << '\n';
+  for (auto [verb, kernels] :
+       {std::pair("removed", &diff.removed), std::pair("added", &diff.added)})
+    for (const KernelReport *kernel : *kernels)
+      os << verb << " (" << toPrintable(kernel->getTargetId())
+         << "): " << toPrintable(kernel->displayName) << '\n';
 }

@@ -7,10 +7,16 @@
 
 #include "kabi/Object/Bundle.h"
 
+#include "Embedded.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/Compression.h"
 #include "llvm/Support/DataExtractor.h"
+#include "llvm/Support/EndianStream.h"
+
+#include <zlib.h>
+#include <zstd.h>
 
 using namespace llvm;
 using namespace kabi::object;
@@ -30,6 +36,7 @@ static Expected<uint64_t> readPlainBundle(StringRef bytes,
   DataExtractor data(bytes, /*IsLittleEndian=*/true, /*AddressSize=*/8);
   DataExtractor::Cursor cursor(plainMagic.size());
   uint64_t count = data.getU64(cursor), end = 0, total = 0;
+  size_t first = found.objects.size();
   for (; cursor && count; --count) {
     uint64_t offset = data.getU64(cursor), size = data.getU64(cursor);
     StringRef id = data.getBytes(cursor, data.getU64(cursor));
@@ -43,30 +50,38 @@ static Expected<uint64_t> readPlainBundle(StringRef bytes,
       return createStringError("the entries of an offload bundle overlap");
     // The others are the host's placeholder, bitcode or SPIR-V.
     StringRef entry = bytes.substr(offset, size);
-    if (id.contains("amdgcn-amd-amdhsa") && entry.starts_with(ELF::ElfMagic))
+    if (id.contains("amdgcn-amd-amdhsa") && entry.starts_with(ELF::ElfMagic)) {
+      found.firstInBundle[found.objects.size()] = first;
       found.objects.emplace_back(entry, id);
+    }
   }
   if (!cursor)
     return truncated("its header", cursor.takeError());
   return std::max(end, cursor.tell());
 }
 
-static Error decompress(uint16_t method, ArrayRef<uint8_t> input,
-                        WritableMemoryBuffer &output) {
-  if (method > uint16_t(compression::Format::Zstd))
-    return createStringError("unknown method %u", method);
-  auto format = compression::Format(method);
-  if (const char *reason = compression::getReasonIfUnsupported(format))
-    return createStringError(Twine(reason));
+/// Expands the stream that `input` starts with, and returns its size. LLVM's
+/// wrappers do not tell that, and nor does the header of version 1.
+static Expected<uint64_t> decompress(uint16_t method, StringRef input,
+                                     WritableMemoryBuffer &output) {
   auto *start = reinterpret_cast<uint8_t *>(output.getBufferStart());
-  size_t size = output.getBufferSize();
-  if (Error error = format == compression::Format::Zstd
-                        ? compression::zstd::decompress(input, start, size)
-                        : compression::zlib::decompress(input, start, size))
-    return error;
+  size_t size = output.getBufferSize(), used = input.size();
+  if (method == uint16_t(compression::Format::Zlib)) {
+    if (int status = uncompress2(start, &size, input.bytes_begin(), &used))
+      return createStringError(Twine(zError(status)));
+  } else if (method == uint16_t(compression::Format::Zstd)) {
+    used = ZSTD_findFrameCompressedSize(input.data(), input.size());
+    size = ZSTD_isError(used)
+               ? used
+               : ZSTD_decompress(start, size, input.data(), used);
+    if (ZSTD_isError(size))
+      return createStringError(Twine(ZSTD_getErrorName(size)));
+  } else {
+    return createStringError("unknown method %u", method);
+  }
   if (size != output.getBufferSize())
     return createStringError("it is shorter than its header says");
-  return Error::success();
+  return used;
 }
 
 /// Reads the bundle that `bytes` starts with, and returns its size.
@@ -103,18 +118,18 @@ static Expected<uint64_t> readCompressedBundle(StringRef bytes, uint64_t limit,
   if (!plain)
     return createStringError("no memory for an offload bundle of " +
                              Twine(plainSize) + " bytes");
-  if (Error error = decompress(
-          method, arrayRefFromStringRef(bytes.slice(cursor.tell(), size)),
-          *plain))
+  Expected<uint64_t> used =
+      decompress(method, bytes.slice(cursor.tell(), size), *plain);
+  if (!used)
     return createStringError("cannot decompress an offload bundle: " +
-                             toString(std::move(error)));
+                             toString(used.takeError()));
   StringRef contents =
       found.storage.emplace_back(std::move(plain))->getBuffer();
   if (!contents.starts_with(plainMagic))
     return createStringError("compressed data holds no offload bundle");
   if (Error error = readPlainBundle(contents, found).takeError())
     return error;
-  return size;
+  return version == 1 ? cursor.tell() + *used : size;
 }
 
 /// A linker joins the bundles of its inputs, with zeros between them.
@@ -136,6 +151,7 @@ static Error readBundles(StringRef bytes, uint64_t limit, FoundObjects &found) {
   return Error::success();
 }
 
+/// Returns nothing if there is no such section.
 static Expected<ArrayRef<uint8_t>> findFatBinary(const ElfFile &host) {
   Expected<ElfFile::Elf_Shdr_Range> sections = host.sections();
   if (!sections)
@@ -150,8 +166,7 @@ static Expected<ArrayRef<uint8_t>> findFatBinary(const ElfFile &host) {
     if (*name == ".hip_fatbin" && section.sh_type != ELF::SHT_NOBITS)
       return host.getSectionContents(section);
   }
-  return createStringError(
-      "not an AMDGPU code object, and has no .hip_fatbin section");
+  return ArrayRef<uint8_t>();
 }
 
 Expected<FoundObjects> kabi::object::findCodeObjects(MemoryBufferRef file,
@@ -169,15 +184,50 @@ Expected<FoundObjects> kabi::object::findCodeObjects(MemoryBufferRef file,
     Expected<ArrayRef<uint8_t>> section = findFatBinary(*elf);
     if (!section)
       return section.takeError();
+    if (section->empty())
+      return findInData(bytes);
     bytes = toStringRef(*section);
   } else if (!bytes.starts_with(plainMagic) &&
              !bytes.starts_with(compressedMagic)) {
-    return createStringError(
-        "not a code object, an offload bundle or a 64-bit ELF file");
+    return findInStringLiterals(bytes);
   }
   if (Error error = readBundles(bytes, expansionLimit, found))
     return error;
   if (found.objects.empty())
     return createStringError("the offload bundles hold no AMDGPU code object");
   return found;
+}
+
+Expected<std::string> kabi::object::writeBundle(ArrayRef<std::string> objects) {
+  // Clang's own tools expect an entry for the host, though it is empty.
+  SmallVector<std::pair<std::string, StringRef>> entries = {
+      {"host-x86_64-unknown-linux-gnu-", ""}};
+  StringSet<> targets;
+  for (const std::string &bytes : objects) {
+    Expected<CodeObject> object = readCodeObject({bytes, "object"});
+    if (!object)
+      return object.takeError();
+    if (!targets.insert(object->target).second)
+      return createStringError("a bundle cannot hold two objects for " +
+                               object->getTargetId());
+    entries.emplace_back(("hipv4-" + object->target).str(), bytes);
+  }
+
+  constexpr Align page = Align::Constant<4096>();
+  uint64_t offset = plainMagic.size() + 8;
+  for (const auto &[id, bytes] : entries)
+    offset += 24 + id.size();
+  std::string result = plainMagic.str();
+  raw_string_ostream os(result);
+  support::endian::Writer writer(os, endianness::little);
+  writer.write<uint64_t>(entries.size());
+  for (const auto &[id, bytes] : entries) {
+    offset = alignTo(offset, page);
+    writer.write<uint64_t>({offset, bytes.size(), id.size()});
+    os << id;
+    offset += bytes.size();
+  }
+  for (const auto &[id, bytes] : entries)
+    os.write_zeros(offsetToAlignment(result.size(), page)) << bytes;
+  return result;
 }

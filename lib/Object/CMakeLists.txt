@@ -1,11 +1,13 @@
 kabi_add_library(KABIObject
   Bundle.cpp
+  Choose.cpp
   CodeObject.cpp
   CText.cpp
+  Embedded.cpp
   Finish.cpp
   FinishMetadata.cpp
   Metadata.cpp
   ObjectPlan.cpp
   PlanHeader.cpp
   PlanJSON.cpp
-  LINK KABIRuntime KABISupport)
+  LINK KABIRuntime KABISupport z zstd)

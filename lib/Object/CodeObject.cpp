@@ -5,7 +5,8 @@
 #include "Metadata.h"
 #include "kabi/Support/Chip.h"
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/Object/ELF.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/AMDHSAKernelDescriptor.h"
 
 using namespace llvm;
@@ -234,6 +235,35 @@ static Expected<unsigned> readVersion(const ElfFile::Elf_Ehdr &header) {
   return version;
 }
 
+/// Returns the target that the ELF header states.
+static Expected<std::string> readTarget(MemoryBufferRef buffer) {
+  using namespace ELF;
+  auto file = llvm::object::ELF64LEObjectFile::create(buffer);
+  if (!file)
+    return file.takeError();
+  unsigned flags = file->getELFFile().getHeader().e_flags;
+  // LLVM must not be asked for the name of a chip that it does not know.
+  unsigned chip = flags & EF_AMDGPU_MACH;
+  bool isKnown =
+      chip == EF_AMDGPU_MACH_AMDGCN_GFX9_4_GENERIC ||
+      (chip >= EF_AMDGPU_MACH_AMDGCN_FIRST &&
+       chip <= EF_AMDGPU_MACH_AMDGCN_GFX1251 &&
+       !is_contained({0x27u, 0x40u, 0x4bu, 0x4du, 0x50u, 0x56u, 0x57u}, chip));
+  std::string target = "amdgcn-amd-amdhsa--";
+  target += isKnown ? file->tryGetCPUName()->str()
+                    : "gfx-number-" + utohexstr(chip, /*LowerCase=*/true);
+  auto addFeature = [&](StringRef name, unsigned off, unsigned on) {
+    // All bits of a feature's field are set when it is on.
+    if (unsigned setting = flags & on; setting == off || setting == on)
+      target += (":" + name + (setting == on ? "+" : "-")).str();
+  };
+  addFeature("sramecc", EF_AMDGPU_FEATURE_SRAMECC_OFF_V4,
+             EF_AMDGPU_FEATURE_SRAMECC_ON_V4);
+  addFeature("xnack", EF_AMDGPU_FEATURE_XNACK_OFF_V4,
+             EF_AMDGPU_FEATURE_XNACK_ON_V4);
+  return target;
+}
+
 Expected<CodeObject> kabi::object::readCodeObject(MemoryBufferRef buffer) {
   if (!buffer.getBuffer().starts_with(ELF::ElfMagic))
     return createStringError("not an AMDGPU code object");
@@ -258,8 +288,15 @@ Expected<CodeObject> kabi::object::readCodeObject(MemoryBufferRef buffer) {
     if (Error error = readNotes(*file, section, result))
       return error;
   }
-  if (result.target.empty())
-    return createStringError("the code object has no metadata with a target");
+  if (result.metadataNote.empty())
+    return createStringError("the code object has no metadata");
+  if (result.target.empty()) {
+    Expected<std::string> target = readTarget(buffer);
+    if (!target)
+      return target.takeError();
+    result.targetStorage = std::make_shared<std::string>(std::move(*target));
+    result.target = *result.targetStorage;
+  }
   result.chip =
       result.target.substr(result.target.find("gfx")).split(':').first;
   foldLayoutSymbols(result.kernels);

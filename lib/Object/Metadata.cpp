@@ -63,6 +63,7 @@ static uint32_t *getNumberField(KernelMetadata &kernel, StringRef key) {
 static void readKernel(MessagePackReader &reader, KernelMetadata &kernel) {
   reader.readMap({".name", ".symbol", ".kernarg_segment_size"},
                  [&](StringRef key) {
+                   kernel.hasFixedGroupSize |= key == ".reqd_workgroup_size";
                    if (uint32_t *field = getNumberField(kernel, key))
                      *field = reader.readNumber();
                    else if (key == ".name")

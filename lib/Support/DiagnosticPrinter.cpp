@@ -59,8 +59,8 @@ static SourceMgr::DiagKind getKind(DiagnosticSeverity severity) {
 void DiagnosticPrinter::print(const Diagnostic &diagnostic, bool quoteLine) {
   Location loc = diagnostic.getLocation();
   auto place = loc->findInstanceOf<FileLineColLoc>();
-  if (place && place.getLine() == 0)
-    llvm::SMDiagnostic(place.getFilename().getValue(),
+  if (isa<UnknownLoc>(loc) || (place && place.getLine() == 0))
+    llvm::SMDiagnostic(place ? place.getFilename().getValue() : "",
                        getKind(diagnostic.getSeverity()), diagnostic.str())
         .print(/*ProgName=*/nullptr, os);
   else

@@ -29,6 +29,7 @@ class Options(TypedDict, total=False):
     abi: str | None
     code_object_version: int | None
     wave_size: int | None
+    opt_level: int | None
     max_preload: int | None
     host_extension: bool | None
     keep_flat: bool | None

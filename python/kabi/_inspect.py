@@ -22,7 +22,9 @@ def read_binary(binary: Binary) -> tuple[bytes, bytes]:
     if isinstance(binary, str | os.PathLike):
         with open(binary, "rb") as file:
             return to_input(file.read(), os.fspath(binary))
-    return to_input(getattr(binary, "hsaco", binary), "<code object>")  # type: ignore[arg-type]
+    if hasattr(binary, "report"):
+        return binary.report._file
+    return to_input(binary, "<code object>")
 
 
 def load_json(data: bytes) -> Any:

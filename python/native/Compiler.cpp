@@ -73,5 +73,5 @@ NB_MODULE(_native, module) {
       .def("inspect", &call<kabiInspect, Input, KabiReportFormat, Options>)
       .def("diff",
            &call<kabiInspectDiff, Input, Input, KabiReportFormat, Options>)
-      .def("extract", &call<kabiExtractCodeObject, Input, nb::bytes>);
+      .def("extract", &call<kabiExtractCodeObjects, Input, nb::bytes>);
 }

@@ -46,10 +46,11 @@ static const std::string payload = "\177ELF CCOB __CLANG_OFFLOAD_BUNDLE__";
 TEST(Bundle, ReadsARunOfEveryForm) {
   std::string plain = bundle(payload);
   std::string file = plain + std::string(5, '\0') + compress(plain) +
+                     compress(plain, 1) + compress(plain, 1, Format::Zlib) +
                      compress(plain, 2, Format::Zlib) + plain +
                      compress(plain, 1);
   FoundObjects found = cantFail(unbundle(file));
-  ASSERT_EQ(found.objects.size(), 5u);
+  ASSERT_EQ(found.objects.size(), 7u);
   for (MemoryBufferRef object : found.objects)
     EXPECT_EQ(object.getBuffer(), payload);
 }

@@ -152,7 +152,6 @@ TEST(Metadata, NamesItsFault) {
       {"\x90", "expected a map"},
       {"\x81\x90\x01", "a key that is not a string"},
       {"\x80", "'amdhsa.kernels' is missing"},
-      {kernels + "\x90", "no metadata with a target"},
       {kernels + "\xdd\xff\xff\xff\xff", "the note ends early"},
       {kernels + "\x91\x80", "of kernel 0: '.name' is missing"},
       {kernels + "\x91\x81" + text(".sgpr_count") + "\xff",

@@ -153,6 +153,33 @@ def test_load_from_fat_binary(tmp_path):
         kabi.load(bundle)
 
 
+def test_load_library(tmp_path):
+    unit = Path(__file__).parents[1] / "Object" / "Inputs" / "unit.hip"
+    flags = ["-nogpulib", "-nogpuinc", "-fPIC", "-c", "--offload-compress", unit]
+    flags += ["--offload-arch=gfx942", "--offload-arch=gfx11-generic"]
+    builds = [("first", "-O2"), ("second", "-O2"), ("second", "-O0")]
+    objects = [tmp_path / f"{name}{level}.o" for name, level in builds]
+    for (name, level), path in zip(builds, objects, strict=True):
+        tool("clang++", *flags, f"-DNAME={name}", level, "-o", path)
+    binary = tool("ld.lld", "-shared", "-z", "muldefs", *objects, "-o", "-")
+
+    library = pickle.loads(pickle.dumps(kabi.load(binary, chip="gfx1100")))
+    assert list(library.kernels) == ["_Z5firstPfcf", "_Z6secondPfcf"]
+    assert library.kernels["_Z5firstPfcf"].hsaco == library.units[0].hsaco
+    assert [k["chip"] for k in kabi.inspect(library.units[2]).kernels] == [
+        "gfx11-generic"
+    ]
+    with pytest.raises(LookupError, match="2 units have a kernel"):
+        library.kernels["_Z6secondPfcf"]
+    with pytest.raises(AttributeError, match="has 3 code objects"):
+        _ = library.hsaco
+
+
+def test_repeated_option():
+    with pytest.raises(kabi.Error, match="'chip' is given twice"):
+        kabi.compile(SCALE, chip=["gfx942", "gfx90a"])
+
+
 @pytest.mark.parametrize("read", [kabi.load, kabi.inspect])
 def test_truncated_object(read):
     with pytest.raises(kabi.Error):

@@ -1,6 +1,7 @@
 // RUN: rm -rf %t && split-file %s %t
 
 // Sizes need no library.
+// RUN: mkdir -p %t/none
 // RUN: kabi-compile %t/sizes.mlir --chip=gfx942 --device-libs=%t/none -o %t/out.hsaco
 
 // What the library's printf reads is known, so it alone takes space.

@@ -3,6 +3,8 @@
 #include "CompilerFlags.h"
 
 #include "kabi/Compiler/DebugFlags.h"
+#include "kabi/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/WithColor.h"
 
@@ -33,16 +35,68 @@ void CompilerFlags::add(StringRef name, T *storage, StringRef help) {
                              })));
 }
 
-CompilerFlags::CompilerFlags() {
-  for (const NamedOption &option : getNamed())
+void CompilerFlags::addClangFlags() {
+  add("clang", &clang.program, "The clang that compiles HIP and OpenCL");
+  auto forward = [&](StringRef name, StringRef value, StringRef help) {
+    options.push_back(std::make_unique<cl::list<std::string>>(
+        name, cl::Prefix, cl::value_desc(value), cl::desc(help),
+        cl::cat(category), cl::callback([this, name](const std::string &text) {
+          clang.arguments.insert(clang.arguments.end(),
+                                 {("-" + name).str(), text});
+        })));
+  };
+  forward("I", "folder", "For clang, as is every argument after --");
+  forward("D", "name[=value]", "For clang");
+  forward("U", "name", "For clang");
+}
+
+CompilerFlags::CompilerFlags(bool takesSeveral) {
+  for (NamedOption option : getNamed()) {
+    if (option.name == "chip" && takesSeveral)
+      option.storage = &chips;
     std::visit([&](auto *storage) { add(option.name, storage, option.help); },
                option.storage);
+    if (option.name == "opt-level")
+      options.push_back(std::make_unique<cl::alias>(
+          "O", cl::Prefix, cl::NotHidden, cl::aliasopt(*options.back()),
+          cl::desc("Short for --opt-level, as in -O2")));
+  }
+  addClangFlags();
   registerPasses();
   registerDebugFlags(category);
-  options.push_back(std::make_unique<cl::opt<std::string>>(
-      cl::Positional, cl::Required, cl::desc("<input .mlir, .ll or .bc, or ->"),
-      cl::cat(category),
-      cl::callback([this](const std::string &path) { input = path; })));
+  auto addInput =
+      cl::callback([this](const std::string &path) { inputs.push_back(path); });
+  cl::desc help("<input .mlir, .ll, .bc, .hip or .cl, or ->");
+  if (takesSeveral)
+    options.push_back(std::make_unique<cl::list<std::string>>(
+        cl::Positional, cl::OneOrMore, help, cl::cat(category), addInput));
+  else
+    options.push_back(std::make_unique<cl::opt<std::string>>(
+        cl::Positional, cl::Required, help, cl::cat(category), addInput));
+}
+
+llvm::Error CompilerFlags::check() const {
+  if (llvm::Error error = refuseRepeatedFlags())
+    return error;
+  for (auto [index, chip] : llvm::enumerate(chips)) {
+    if (llvm::is_contained(ArrayRef(chips).take_front(index), chip))
+      return llvm::createStringError("--chip=" + chip + " is given twice");
+    if (chips.size() > 1)
+      if (llvm::Error error = Chip::parse(chip).takeError())
+        return error;
+  }
+  for (const std::string &path : target.link)
+    if (!path.empty() && !llvm::sys::fs::exists(path))
+      return llvm::createStringError("--link: there is no file '" + path + "'");
+  if (const std::string &folder = target.deviceLibs;
+      !folder.empty() && !llvm::sys::fs::is_directory(folder))
+    return llvm::createStringError("--device-libs: there is no folder '" +
+                                   folder + "'");
+  if (!clang.arguments.empty() && llvm::none_of(inputs, Clang::takes))
+    return llvm::createStringError("'" + clang.arguments.front() +
+                                   "' is for clang, but no input is HIP or "
+                                   "OpenCL");
+  return llvm::Error::success();
 }
 
 void CompilerFlags::parse(int argc, char **argv, StringRef overview) {
@@ -52,11 +106,21 @@ void CompilerFlags::parse(int argc, char **argv, StringRef overview) {
   cl::SetVersionPrinter([](raw_ostream &os) {
     os << "kabi " KABI_VERSION ", with LLVM " LLVM_VERSION_STRING "\n";
   });
-  cl::ParseCommandLineOptions(argc, argv, overview);
+  // Without a source file, -- only ends the flags.
+  char **end = argv + argc;
+  char **dashes = std::find(argv, end, StringRef("--"));
+  if (std::none_of(argv, dashes, Clang::takes))
+    dashes = end;
+  cl::ParseCommandLineOptions(dashes - argv, argv, overview);
+  clang.arguments.insert(clang.arguments.end(), std::min(dashes + 1, end), end);
+  if (!chips.empty())
+    target.chip = chips.front();
+  if (llvm::Error error = check())
+    llvm::sys::Process::Exit(reportError(toString(std::move(error))));
 }
 
 CompilerSession::CompilerSession(const CompilerFlags &flags)
-    : session(std::in_place, context, flags), inputPath(flags.input) {
+    : session(std::in_place, context, flags), flags(flags) {
   installFatalErrorHandlers();
   // This handler comes first, and passes each diagnostic on to the printer.
   context.getDiagEngine().registerHandler([this](Diagnostic &) {
@@ -83,22 +147,38 @@ void CompilerSession::clearProgress() {
     llvm::errs() << "\r\033[K";
 }
 
-const llvm::MemoryBuffer *CompilerSession::getInput() {
-  if (!sources.getNumBuffers()) {
-    auto file = llvm::MemoryBuffer::getFileOrSTDIN(inputPath);
-    if (!file) {
-      reportError("cannot read '" + inputPath +
-                  "': " + file.getError().message());
-      return nullptr;
-    }
+llvm::Expected<llvm::MemoryBufferRef> CompilerSession::open(size_t position) {
+  StringRef path = flags.inputs[position];
+  if (!files.contains(path)) {
+    auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+    if (!file)
+      return llvm::createStringError("cannot read '" + path +
+                                     "': " + file.getError().message());
+    files[path] = **file;
     sources.AddNewSourceBuffer(std::move(*file), SMLoc());
   }
-  return sources.getMemoryBuffer(sources.getMainFileID());
+  if (!Clang::takes(path))
+    return files[path];
+  TimingScope timing =
+      options.timing ? options.timing->nest("Clang") : TimingScope();
+  if (llvm::Error error = flags.clang.compile(path, position, options.target)
+                              .moveInto(bitcode.emplace_back()))
+    return error;
+  return *bitcode.back();
 }
 
-OwningOpRef<ModuleOp> CompilerSession::readInput() {
-  const llvm::MemoryBuffer *input = getInput();
-  return input ? readModule(*input, context, options) : nullptr;
+SmallVector<llvm::MemoryBufferRef> CompilerSession::getInputs() {
+  SmallVector<llvm::MemoryBufferRef> inputs;
+  if (failed(verifyOptions(options.target, &context)))
+    return {};
+  clearProgress();
+  for (size_t i = 0; i < flags.inputs.size(); ++i) {
+    if (llvm::Error error = open(i).moveInto(inputs.emplace_back())) {
+      reportError(toString(std::move(error)));
+      return {};
+    }
+  }
+  return inputs;
 }
 
 void CompilerSession::exit(int status) {

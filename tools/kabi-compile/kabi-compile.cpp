@@ -1,6 +1,7 @@
 //===- kabi-compile.cpp - Kernels to code objects -------------------------===//
 
 #include "CompilerFlags.h"
+#include "kabi/Object/Bundle.h"
 #include "kabi/Object/Finish.h"
 #include "kabi/Support/Output.h"
 #include "kabi/Target/Lld.h"
@@ -11,27 +12,22 @@
 using namespace kabi;
 namespace cl = llvm::cl;
 
-/// Compiles the input, or finishes it if a backend has compiled it already.
-static mlir::FailureOr<std::string> process(CompilerSession &session,
-                                            Output output) {
-  const llvm::MemoryBuffer *input = session.getInput();
-  if (!input)
-    return mlir::failure();
-  if (llvm::identify_magic(input->getBuffer()) !=
-      llvm::file_magic::elf_relocatable) {
-    mlir::OwningOpRef<mlir::ModuleOp> module = session.readInput();
-    // The process ends without freeing what it built.
-    return module ? compile(module.release(), session.options, output)
-                  : mlir::FailureOr<std::string>();
-  }
+static bool isObject(llvm::MemoryBufferRef input) {
+  return llvm::identify_magic(input.getBuffer()) ==
+         llvm::file_magic::elf_relocatable;
+}
+
+/// Finishes what a backend has compiled already.
+static mlir::FailureOr<std::string>
+finish(CompilerSession &session, llvm::MemoryBufferRef input, Output output) {
   auto loc = mlir::FileLineColLoc::get(&session.context,
-                                       input->getBufferIdentifier(), 0, 0);
+                                       input.getBufferIdentifier(), 0, 0);
   if (output != Output::CodeObject)
     return emitError(loc, "an object can only be finished, with --emit=hsaco");
   std::string bytes;
   if (failed(runGuarded(loc, "finishing", [&]() -> mlir::LogicalResult {
         llvm::Error error =
-            object::finish(input->getBuffer(), linkObjects).moveInto(bytes);
+            object::finish(input.getBuffer(), linkObjects).moveInto(bytes);
         if (error)
           return emitError(loc, toString(std::move(error)));
         return mlir::success();
@@ -40,9 +36,63 @@ static mlir::FailureOr<std::string> process(CompilerSession &session,
   return bytes;
 }
 
+static mlir::FailureOr<std::string> fail(const llvm::Twine &message) {
+  reportError(message);
+  return mlir::failure();
+}
+
+static mlir::FailureOr<std::string> process(CompilerSession &session,
+                                            llvm::ArrayRef<std::string> chips,
+                                            Output output);
+
+static mlir::FailureOr<std::string> bundle(CompilerSession &session,
+                                           llvm::ArrayRef<std::string> chips,
+                                           Output output) {
+  if (output != Output::CodeObject)
+    return fail("only code objects are made for several chips at once; choose "
+                "one with --chip");
+  std::vector<std::string> objects;
+  for (const std::string &chip : chips) {
+    session.options.target.chip = chip;
+    mlir::FailureOr<std::string> bytes = process(session, chips, output);
+    if (failed(bytes))
+      return mlir::failure();
+    objects.push_back(std::move(*bytes));
+  }
+  llvm::Expected<std::string> bytes = object::writeBundle(objects);
+  return bytes ? std::move(*bytes) : fail(toString(bytes.takeError()));
+}
+
+/// Makes the output for the session's chip, which is one of `chips`. If there
+/// is none, the input names them.
+static mlir::FailureOr<std::string> process(CompilerSession &session,
+                                            llvm::ArrayRef<std::string> chips,
+                                            Output output) {
+  llvm::SmallVector<llvm::MemoryBufferRef> inputs = session.getInputs();
+  if (inputs.empty())
+    return mlir::failure();
+  if (llvm::any_of(inputs, isObject))
+    return inputs.size() == 1 && chips.size() <= 1
+               ? finish(session, inputs.front(), output)
+               : fail("an object is finished alone, and for its own chip");
+
+  auto read = readModules(inputs, session.context, session.options);
+  if (failed(read))
+    return mlir::failure();
+  llvm::SmallVector<mlir::ModuleOp> modules;
+  for (mlir::OwningOpRef<mlir::ModuleOp> &module : *read) {
+    if (auto stated = getChipsToChooseFrom(*module);
+        session.options.target.chip.empty() && !stated.empty())
+      return bundle(session, stated, output);
+    // The process ends without freeing what it built last.
+    modules.push_back(chips.size() > 1 ? *module : module.release());
+  }
+  return compile(modules, session.options, output);
+}
+
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
-  CompilerFlags flags;
+  CompilerFlags flags(/*takesSeveral=*/true);
   cl::opt<std::string> outputFlag(
       "o", cl::desc("Output file, or - for standard output"),
       cl::value_desc("file"), cl::cat(flags.category));
@@ -63,7 +113,12 @@ int main(int argc, char **argv) {
                  clEnumValN(Output::Header, "header",
                             "A C and C++ header that packs launches")),
       cl::cat(flags.category));
-  flags.parse(argc, argv, "Compiles MLIR or LLVM IR kernels for AMD GPUs\n");
+  flags.parse(argc, argv,
+              R"(Compiles MLIR, LLVM IR, HIP or OpenCL kernels for AMD GPUs
+
+  All inputs go into one code object. With several --chip flags, the output is
+  a bundle with one for each. Arguments after -- go to clang.
+)");
 
   // lld resets the flags when it runs.
   Output output = emit;
@@ -73,7 +128,9 @@ int main(int argc, char **argv) {
     return reportError("a code object is binary; name a file with -o");
 
   CompilerSession session(flags);
-  mlir::FailureOr<std::string> bytes = process(session, output);
+  mlir::FailureOr<std::string> bytes =
+      flags.chips.size() > 1 ? bundle(session, flags.chips, output)
+                             : process(session, flags.chips, output);
   session.clearProgress();
   if (failed(bytes))
     session.exit(1);

@@ -1,8 +1,8 @@
 //===- kabi-inspect.cpp - Show the kernel arguments of a binary -----------===//
 
 #include "kabi/Inspect/Print.h"
+#include "kabi/Support/CommandLine.h"
 #include "kabi/Support/Output.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/WithColor.h"
 
@@ -32,7 +32,8 @@ struct Tool {
                "contains this"),
       cl::value_desc("text"), cl::cat(category)};
   cl::opt<std::string> chip{
-      "chip", cl::desc("Keep the code objects for this chip or target ID"),
+      "chip",
+      cl::desc("Keep the code objects that run on this chip or target ID"),
       cl::value_desc("gfx942"), cl::cat(category)};
   cl::opt<std::string> headerPrefix{
       "header-prefix",
@@ -56,6 +57,8 @@ struct Tool {
 } // namespace
 
 Error Tool::run() {
+  if (Error error = refuseRepeatedFlags())
+    return error;
   if (formats.size() > 1)
     return createStringError("choose one of --summary, --json, --html, --plan "
                              "and --header");

@@ -184,12 +184,16 @@ int main(int argc, char **argv) {
     return reportError(toString(launch.takeError()));
 
   CompilerSession session(flags);
-  mlir::OwningOpRef<mlir::ModuleOp> module = session.readInput();
+  llvm::SmallVector<llvm::MemoryBufferRef> inputs = session.getInputs();
+  if (inputs.empty())
+    return 1;
+  mlir::OwningOpRef<mlir::ModuleOp> module =
+      readModule(inputs.front(), session.context, session.options);
   if (!module || failed(runPipeline(*module, session.options, Stage::Lowered)))
     return 1;
   llvm::SmallVector<mlir::gpu::GPUModuleOp> modules = getTargetModules(*module);
   mlir::FailureOr<run::Program> program =
-      run::Program::create(*session.getInput(), modules);
+      run::Program::create(inputs.front(), modules);
   session.clearProgress();
   if (failed(program))
     return 1;

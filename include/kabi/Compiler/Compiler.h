@@ -38,6 +38,16 @@ mlir::OwningOpRef<mlir::ModuleOp> readModule(llvm::MemoryBufferRef input,
                                              mlir::MLIRContext &context,
                                              const CompileOptions &options);
 
+/// Reads each input that is MLIR as a module, and all that are LLVM IR, linked,
+/// as one more.
+mlir::FailureOr<llvm::SmallVector<mlir::OwningOpRef<mlir::ModuleOp>>>
+readModules(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
+            mlir::MLIRContext &context, const CompileOptions &options);
+
+/// Returns the chips of the `gpu.module`s that have targets for several. One
+/// code object is for one of them, which the option `chip` must choose.
+llvm::SmallVector<std::string> getChipsToChooseFrom(mlir::ModuleOp module);
+
 /// Runs the pipeline as far as `last`. A module with no kernel for kabi fails.
 llvm::LogicalResult runPipeline(mlir::ModuleOp module,
                                 const CompileOptions &options, Stage last);
@@ -59,9 +69,10 @@ enum class Output {
   Header,
 };
 
-/// Compiles `module`, which is changed. All its kernels go into one output.
-mlir::FailureOr<std::string>
-compile(mlir::ModuleOp module, const CompileOptions &options, Output output);
+/// Compiles `modules`, which are changed. All their kernels go into one output.
+mlir::FailureOr<std::string> compile(llvm::ArrayRef<mlir::ModuleOp> modules,
+                                     const CompileOptions &options,
+                                     Output output);
 
 } // namespace kabi
 

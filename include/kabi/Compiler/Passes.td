@@ -15,10 +15,11 @@ class KABI_ListOption<string member, string flag, string type, string help>
 def AttachTargetPass : PassBase<"kabi-attach-target", "PassWithTargetOptions"> {
   let summary = "Says which modules kabi compiles, and how";
   let description = [{
-    Gives a `#kabi.target` to each `gpu.module` that has no target, or whose only
-    target is a `#rocdl.target` or a `#kabi.target`. Options that are given
-    override what that target says, also with `false` or an empty string. Modules
-    for other targets are left alone.
+    Gives a `#kabi.target` to each `gpu.module` that has no target, and one in
+    place of each `#rocdl.target`. Options that are given override what a target
+    says, also with `false` or an empty string. Of several targets, `chip` keeps
+    one: that for the chip, or else the first. A module with a target for another
+    vendor is left alone, with a warning if it also has one for AMD.
 
     A module keeps the wave size that its target or its functions state, or that
     their chip implies, unless `wave-size` is given. If the new chip lacks an
@@ -36,6 +37,8 @@ def AttachTargetPass : PassBase<"kabi-attach-target", "PassWithTargetOptions"> {
                 "4, 5 or 6; by default the input's, or else 6">,
     KABI_Option<"waveSize", "wave-size", "unsigned", "0",
                 "32 or 64; by default the input's, or else the chip's">,
+    KABI_Option<"optLevel", "opt-level", "::kabi::Given<int>", "",
+                "LLVM's optimisation level, 0 to 3; by default the input's, or else 3">,
     KABI_Option<"maxPreload", "max-preload", "::kabi::Given<int>", "",
                 "Most dwords to preload in any kernel; 0 for none, -1 for no limit">,
     KABI_Option<"hostExtension", "host-extension", "::kabi::Given<bool>", "",

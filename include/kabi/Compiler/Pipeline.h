@@ -36,6 +36,11 @@ llvm::SmallVector<NamedOption> getNamedOptions(TargetOptions &options);
 TargetAttr makeTarget(const TargetOptions &options, mlir::Attribute base,
                       mlir::Location loc);
 
+/// Fails, with a diagnostic at no location, if `options` are wrong whatever the
+/// input says.
+llvm::LogicalResult verifyOptions(const TargetOptions &options,
+                                  mlir::MLIRContext *context);
+
 /// How far a pipeline goes.
 enum class Stage {
   /// Kernels are `kabi.kernel`s.

@@ -27,8 +27,9 @@ void printHtml(const Report &report, llvm::raw_ostream &os);
 /// a page or a notebook.
 void printHtmlFragment(const KernelReport &kernel, llvm::raw_ostream &os);
 
-/// These two print what changed. They pair kernels by source name, and also by
-/// target if either report has several.
+/// These two print what changed, from the largest change. They pair kernels by
+/// source name, and also by target if either report has several. A twin takes
+/// the place of its kernel.
 void printTextDiff(const Report &before, const Report &after,
                    llvm::raw_ostream &os);
 void printHtmlDiff(const Report &before, const Report &after,

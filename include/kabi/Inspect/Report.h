@@ -14,7 +14,7 @@ namespace kabi::inspect {
 struct Options {
   /// Keeps the kernels whose name, mangled or demangled, contains this.
   std::string filter;
-  /// Keeps the code objects for this chip, or for a target ID such as
+  /// Keeps the code objects that run on this chip, or on a target ID such as
   /// "gfx90a:xnack-". Empty keeps all.
   std::string chip;
   /// Whether to compute the statistics, which takes most of the time.
@@ -29,6 +29,10 @@ struct KernelReport {
   /// The source name, demangled if it is mangled.
   std::string displayName;
   std::optional<disassembly::Statistics> statistics;
+  /// A twin is a rewritten copy of a kernel, beside the one with the stock
+  /// layout. Ordinary launches reach the twin.
+  bool isTwin = false;
+  bool hasTwin = false;
 
   llvm::StringRef getSourceName() const;
   /// Returns the chip and its features, such as "gfx90a:xnack-".
@@ -48,8 +52,8 @@ public:
   llvm::StringRef getFileName() const { return fileName; }
   llvm::ArrayRef<KernelReport> getKernels() const { return kernels; }
 
-  /// Returns one plan for each kernel name. Fails if the copies of a kernel in
-  /// several code objects differ in theirs.
+  /// Returns one plan for each kernel name: its twin's, if it has one. Fails if
+  /// the copies of a kernel in several code objects differ in theirs.
   llvm::Expected<plan::Plan> getPlan() const;
 
 private:

@@ -53,6 +53,8 @@ struct KernelMetadata {
   uint32_t ldsBytes = 0;
   uint32_t waveSize = 0;
   uint32_t maxWorkgroupSize = 0;
+  /// Whether groups must have the largest size.
+  bool hasFixedGroupSize = false;
   bool usesDynamicStack = false;
   bool needsWholeGroups = false;
 };
@@ -110,6 +112,8 @@ struct Kernel : KernelMetadata {
 struct CodeObject {
   /// Such as "amdgcn-amd-amdhsa--gfx90a:xnack-".
   llvm::StringRef target;
+  /// Holds `target` if only the ELF header states it.
+  std::shared_ptr<const std::string> targetStorage;
   /// Such as "gfx90a".
   llvm::StringRef chip;
   /// 4, 5 or 6.
@@ -128,7 +132,7 @@ struct CodeObject {
   }
 };
 
-/// Returns a kernel's name without the suffix that the `pack` mode gives it.
+/// Returns a kernel's name without the suffix that its mode gives it.
 llvm::StringRef getSourceName(llvm::StringRef kernelName);
 
 /// Reads a linked or relocatable code object.

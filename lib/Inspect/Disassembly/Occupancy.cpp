@@ -29,34 +29,47 @@ static Simd getSimd(const Disassembler &chip) {
   return {20, 512 * scale, 4 * scale};
 }
 
-static uint64_t getWavesForLds(const object::Kernel &kernel,
-                               const Disassembler &chip) {
-  uint64_t lds = 65536, simds = 4;
-  if (chip.hasFeature("addressablelocalmemorysize163840"))
+/// Returns the waves on a SIMD when its compute unit, or pair of them, holds as
+/// many whole groups as its wave slots, barriers and LDS allow.
+static uint64_t getWavesForGroups(const object::Kernel &kernel,
+                                  const Disassembler &chip, const Simd &simd) {
+  uint64_t lds = 65536, simds = 4, barriers = 16;
+  if (chip.hasFeature("addressablelocalmemorysize163840")) {
     lds = 163840;
-  else if (chip.hasFeature("addressablelocalmemorysize327680"))
+  } else if (chip.hasFeature("addressablelocalmemorysize327680")) {
     lds = 327680;
-  else if (kernel.descriptor.rsrc1 &
-           amdhsa::COMPUTE_PGM_RSRC1_GFX10_PLUS_WGP_MODE)
+  } else if (kernel.descriptor.rsrc1 &
+             amdhsa::COMPUTE_PGM_RSRC1_GFX10_PLUS_WGP_MODE) {
     lds *= 2;
-  else if (chip.hasFeature("gfx10-insts"))
+    barriers *= 2;
+  } else if (chip.hasFeature("gfx10-insts")) {
     simds = 2;
-  uint64_t wavesPerGroup =
-      divideCeil(kernel.maxWorkgroupSize, chip.getWaveSize());
-  return divideCeil(lds / kernel.ldsBytes * wavesPerGroup, simds);
+  }
+  uint64_t slots = simd.waves * simds;
+  auto countGroups = [&](uint64_t wavesPerGroup) {
+    // A lone wave needs no barrier.
+    return std::min({lds / std::max(kernel.ldsBytes, 1u), slots / wavesPerGroup,
+                     wavesPerGroup == 1 ? slots : barriers});
+  };
+  uint64_t largest =
+      divideCeil(std::max(kernel.maxWorkgroupSize, 1u), chip.getWaveSize());
+  uint64_t waves = countGroups(largest) * largest;
+  // Where the size is open and more waves fit in groups of one, LLVM takes that
+  // many groups, as large as they can be.
+  if (uint64_t most = countGroups(1); most > waves && !kernel.hasFixedGroupSize)
+    waves = most * std::min(slots / most, largest);
+  return divideCeil(waves, simds);
 }
 
 unsigned kabi::disassembly::computeOccupancy(const object::Kernel &kernel,
                                              const Disassembler &chip) {
   Simd simd = getSimd(chip);
-  uint64_t waves = simd.waves;
+  uint64_t waves = getWavesForGroups(kernel, chip, simd);
   if (kernel.vgprs)
     waves = std::min(
         waves, simd.vgprs / alignTo(uint64_t(kernel.vgprs), simd.vgprGranule));
   // Later chips give every wave all the SGPRs it can name.
   if (kernel.sgprs && !chip.hasFeature("gfx10-insts"))
     waves = std::min<uint64_t>(waves, 800 / kernel.sgprs);
-  if (kernel.ldsBytes)
-    waves = std::min(waves, getWavesForLds(kernel, chip));
   return std::max<uint64_t>(waves, 1);
 }

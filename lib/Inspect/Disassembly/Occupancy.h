@@ -8,8 +8,8 @@
 
 namespace kabi::disassembly {
 
-/// Returns the waves per SIMD that the registers and static LDS of `kernel`
-/// leave room for, when its groups are as large as it allows.
+/// Returns the waves per SIMD that the registers, static LDS and groups of
+/// `kernel` leave room for, as LLVM counts them.
 unsigned computeOccupancy(const object::Kernel &kernel,
                           const Disassembler &chip);
 

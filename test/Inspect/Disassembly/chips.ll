@@ -78,4 +78,22 @@ define amdgpu_kernel void @many_sgprs() #0 {
   ret void
 }
 
+; Barriers and whole groups limit these, more than LDS does.
+@row = internal addrspace(3) global [250 x i32] poison
+
+define amdgpu_kernel void @pairs_of_waves() "amdgpu-flat-work-group-size"="128,128" !reqd_work_group_size !{i32 128, i32 1, i32 1} {
+  store volatile i32 0, ptr addrspace(3) @row
+  ret void
+}
+
+define amdgpu_kernel void @odd_groups() "amdgpu-flat-work-group-size"="704,704" !reqd_work_group_size !{i32 704, i32 1, i32 1} {
+  store volatile i32 0, ptr addrspace(3) @row
+  ret void
+}
+
+define amdgpu_kernel void @any_groups() {
+  store volatile i32 0, ptr addrspace(3) @tile
+  ret void
+}
+
 attributes #0 = { "amdgpu-no-implicitarg-ptr" "amdgpu-flat-work-group-size"="256,256" }
