@@ -15,7 +15,7 @@ kabi_tablegen(KABIEnumsIncGen kabi/Dialect/KABIBase.td
 
 add_dependencies(KABIGeneratedHeaders KABIDialectIncGen KABIEnumsIncGen)
 
-foreach(folder Compiler Conversion Target Transforms Transforms/Launch)
+foreach(folder Compiler Compiler/Program Conversion Target Transforms Transforms/Launch)
   cmake_path(GET folder FILENAME library)
   kabi_tablegen(KABI${library}IncGen kabi/${folder}/Passes.td
     kabi/${folder}/Passes.h.inc "-gen-pass-decls -name KABI${library}")

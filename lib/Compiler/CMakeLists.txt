@@ -3,6 +3,7 @@ kabi_add_mlir_library(KABICompiler
   Compiler.cpp
   DebugFlags.cpp
   Dialects.cpp
+  KernelNames.cpp
   MakeTarget.cpp
   Pipeline.cpp
   Read.cpp
@@ -10,3 +11,4 @@ kabi_add_mlir_library(KABICompiler
   TargetInterface.cpp
   ToLLVMInterfaces.cpp
   LINK KABILaunch KABITarget)
+add_subdirectory(Program)

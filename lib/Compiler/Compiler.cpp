@@ -73,10 +73,19 @@ LogicalResult kabi::runPipeline(ModuleOp module, const CompileOptions &options,
       })))
     return failure();
   if (last == Stage::Serialized
-          ? module.getOps<gpu::BinaryOp>().empty()
-          : llvm::none_of(getTargetModules(module), hasKernel))
-    return emitError(module.getLoc(), "the input has no kernel for an AMD GPU");
-  return success();
+          ? !module.getOps<gpu::BinaryOp>().empty()
+          : llvm::any_of(getTargetModules(module), hasKernel))
+    return success();
+  InFlightDiagnostic error =
+      emitError(module.getLoc(), "the input has no kernel for an AMD GPU");
+  module.walk([&](Operation *op) {
+    if (op->getName().getDialectNamespace() != "linalg")
+      return WalkResult::advance();
+    error.attachNote(op->getLoc())
+        << "kabi-opt's kabi-lower-program makes kernels of linalg operations";
+    return WalkResult::interrupt();
+  });
+  return error;
 }
 
 static FailureOr<std::string>
@@ -124,9 +133,11 @@ FailureOr<std::string> kabi::compile(ArrayRef<ModuleOp> modules,
   Stage last = output == Output::RaisedMlir    ? Stage::Raised
                : output == Output::LaidOutMlir ? Stage::LaidOut
                                                : Stage::Lowered;
-  for (ModuleOp module : modules)
+  for (ModuleOp module : modules) {
+    separateKernelNames(module);
     if (failed(runPipeline(module, options, last)))
       return failure();
+  }
   FailureOr<std::string> bytes;
   if (failed(runGuarded(modules.front()->getLoc(), "the emitter", [&] {
         bytes = emit(modules, options, output);

@@ -53,17 +53,20 @@ void kabi::buildPipeline(OpPassManager &passes, Stage last,
 
 void kabi::buildPipeline(OpPassManager &passes, const TargetOptions &options,
                          Stage last, const ProgressCallback &progress) {
+  passes.addPass(createOutlineLaunchesPass());
   passes.addPass(createAttachTargetPass(options));
   buildPipeline(passes, last, progress);
 }
 
-/// The pipeline has the options of its first pass, and so declares none itself.
+/// The pipeline has the options of `kabi-attach-target`, and so declares none
+/// itself.
 static LogicalResult
 parsePipeline(OpPassManager &passes, StringRef options,
               function_ref<LogicalResult(const Twine &)> onError) {
   std::unique_ptr<Pass> attach = createAttachTargetPass();
   if (failed(attach->initializeOptions(options, onError)))
     return failure();
+  passes.addPass(createOutlineLaunchesPass());
   passes.addPass(std::move(attach));
   buildPipeline(passes, Stage::Serialized);
   return success();

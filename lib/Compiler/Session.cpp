@@ -13,6 +13,8 @@ Context::Context() : MLIRContext(Threading::DISABLED) {
   registerDialects(registry);
   appendDialectRegistry(registry);
   printOpOnDiagnostic(false);
+  // A file may carry marks for other targets, such as `spirv.target_env`.
+  allowUnregisteredDialects();
 }
 
 SmallVector<NamedOption> SessionOptions::getNamed() {

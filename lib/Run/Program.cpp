@@ -17,7 +17,10 @@ FailureOr<Program> Program::compile(llvm::MemoryBufferRef source,
                                     MLIRContext &context,
                                     const CompileOptions &options) {
   OwningOpRef<ModuleOp> module = readModule(source, context, options);
-  if (!module || failed(runPipeline(*module, options, Stage::Lowered)))
+  if (!module)
+    return failure();
+  separateKernelNames(*module);
+  if (failed(runPipeline(*module, options, Stage::Lowered)))
     return failure();
   return create(source, getTargetModules(*module));
 }

@@ -20,3 +20,9 @@ target_link_options(kabi-runtime PRIVATE LINKER:--version-script=${exports})
 set_target_properties(kabi-runtime PROPERTIES
   LINKER_LANGUAGE CXX LINK_DEPENDS ${exports} SOVERSION ${PROJECT_VERSION_MAJOR})
 add_dependencies(kabi-tools kabi-runtime)
+
+# It names no HIP library, so that a program can link the one that it has.
+add_library(kabi-mgpu SHARED Mgpu.cpp)
+target_link_libraries(kabi-mgpu PRIVATE KABIOptions)
+set_target_properties(kabi-mgpu PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
+add_dependencies(kabi-tools kabi-mgpu)

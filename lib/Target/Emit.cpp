@@ -83,9 +83,11 @@ struct Emitter {
 
 LogicalResult Emitter::prepare() {
   for (gpu::GPUModuleOp module : modules) {
-    if (getTarget(module) != target)
-      return emitError(module.getLoc(),
-                       "modules that share a code object need one target");
+    TargetAttr own = getTarget(module);
+    if (own.getChip() != target.getChip() ||
+        own.getCodeObjectVersion() != target.getCodeObjectVersion())
+      return emitError(module.getLoc(), "modules that share a code object need "
+                                        "one chip and code object version");
     for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
       if (!getKernelAbi(function))
         continue;
@@ -114,7 +116,7 @@ Emitter::emitCodeObject(const ProgressCallback &progress) {
   auto compile = [&](size_t i) {
     return withLLVMContext(units[i].getLoc(), [&](llvm::LLVMContext &context) {
       context.setDiscardValueNames(true);
-      Backend backend(target);
+      Backend backend(getTarget(units[i].module));
       std::unique_ptr<llvm::Module> module =
           translateUnit(units[i], backend, context);
       if (module)
@@ -143,6 +145,10 @@ Emitter::emitCodeObject(const ProgressCallback &progress) {
 
 FailureOr<std::string> Emitter::emitLinked(
     function_ref<std::string(llvm::Module &, Backend &)> print) {
+  for (gpu::GPUModuleOp module : modules)
+    if (getTarget(module) != target)
+      return emitError(module.getLoc(),
+                       "modules that are printed as one need one target");
   std::string output;
   LogicalResult result = withLLVMContext(loc, [&](llvm::LLVMContext &context) {
     Backend backend(target);

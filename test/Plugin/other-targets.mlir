@@ -1,4 +1,6 @@
-// RUN: %stock-opt %s --mlir-print-local-scope -p 'builtin.module(kabi-lower-to-hsaco{chip=gfx942 abi=pack})' > %t
+// RUN: %stock-opt %s --mlir-print-local-scope -p 'builtin.module(kabi-lower-to-hsaco{chip=gfx942 abi=pack})' > %t 2> %t.log
+// RUN: grep warning %t.log | count 1
+// RUN: grep -q 'warning: kabi leaves this module alone' %t.log
 // RUN: FileCheck %s --check-prefixes=CHECK,OUTER < %t
 // RUN: %stock-opt %t --mlir-print-local-scope -p 'builtin.module(builtin.module(kabi-lower-to-hsaco{chip=gfx90a abi=pack}))' \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,BOTH

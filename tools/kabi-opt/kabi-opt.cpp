@@ -2,6 +2,7 @@
 
 #include "kabi/Compiler/DebugFlags.h"
 #include "kabi/Compiler/Pipeline.h"
+#include "kabi/Compiler/Program/Passes.h"
 #include "kabi/Support/Guard.h"
 #include "kabi/Support/Nesting.h"
 #include "kabi/Support/Output.h"
@@ -52,6 +53,7 @@ int main(int argc, char **argv) {
   registerAllPasses();
   kabi::registerDialects(registry);
   kabi::registerPasses();
+  kabi::registerProgramPasses();
   registerDebugFlags(llvm::cl::getGeneralCategory());
   auto [input, output] = registerAndParseCLIOptions(
       argc, argv, "kabi's optimizer driver\n", registry);

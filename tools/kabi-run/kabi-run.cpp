@@ -189,7 +189,10 @@ int main(int argc, char **argv) {
     return 1;
   mlir::OwningOpRef<mlir::ModuleOp> module =
       readModule(inputs.front(), session.context, session.options);
-  if (!module || failed(runPipeline(*module, session.options, Stage::Lowered)))
+  if (!module)
+    return 1;
+  separateKernelNames(*module);
+  if (failed(runPipeline(*module, session.options, Stage::Lowered)))
     return 1;
   llvm::SmallVector<mlir::gpu::GPUModuleOp> modules = getTargetModules(*module);
   mlir::FailureOr<run::Program> program =

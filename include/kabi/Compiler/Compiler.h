@@ -48,6 +48,11 @@ readModules(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
 /// code object is for one of them, which the option `chip` must choose.
 llvm::SmallVector<std::string> getChipsToChooseFrom(mlir::ModuleOp module);
 
+/// One code object cannot hold two kernels of one name. This renames such a
+/// kernel `@m::@k`, also in its launches: to `m` if that starts with `k`, as
+/// after upstream's outlining, and otherwise to `m_k`.
+void separateKernelNames(mlir::ModuleOp module);
+
 /// Runs the pipeline as far as `last`. A module with no kernel for kabi fails.
 llvm::LogicalResult runPipeline(mlir::ModuleOp module,
                                 const CompileOptions &options, Stage last);
@@ -69,7 +74,8 @@ enum class Output {
   Header,
 };
 
-/// Compiles `modules`, which are changed. All their kernels go into one output.
+/// Compiles `modules`, which are changed. All their kernels go into one output,
+/// after `separateKernelNames`.
 mlir::FailureOr<std::string> compile(llvm::ArrayRef<mlir::ModuleOp> modules,
                                      const CompileOptions &options,
                                      Output output);

@@ -5,7 +5,9 @@
 #include "kabi/Compiler/Compiler.h"
 #include "kabi/Target/Backend.h"
 #include "kabi/Target/DeviceLibs.h"
+#include "kabi/Transforms/Launch/Passes.h"
 #include "mlir/AsmParser/AsmParser.h"
+#include "mlir/Pass/PassManager.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -30,12 +32,16 @@ static LogicalResult readLLVM(llvm::MemoryBufferRef source, Location loc,
 static LogicalResult readMlir(llvm::MemoryBufferRef source, TargetAttr target,
                               llvm::LLVMContext &context, ModuleList &modules) {
   OwningOpRef<ModuleOp> whole = readModule(source, *target.getContext(), {});
-  if (!whole)
+  // Outlining is what gives a gpu.launch its signature.
+  PassManager outline(target.getContext());
+  outline.addPass(createOutlineLaunchesPass());
+  if (!whole || failed(outline.run(*whole)))
     return failure();
+  separateKernelNames(*whole);
   for (auto module : whole->getOps<gpu::GPUModuleOp>()) {
     ArrayAttr targets = module.getTargetsAttr();
     if (targets &&
-        !llvm::all_of(targets,
+        llvm::none_of(targets,
                       llvm::IsaPred<TargetAttr, ROCDL::ROCDLTargetAttr>))
       continue;
     if (!modules.emplace_back(run::lowerAsUpstream(module, target, context)))
@@ -75,6 +81,7 @@ llvm::Expected<ModuleList> run::readUntouched(llvm::MemoryBufferRef source,
   registerUpstreamLowering(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   context.printOpOnDiagnostic(false);
+  context.allowUnregisteredDialects();
   std::string firstError;
   context.getDiagEngine().registerHandler([&](Diagnostic &diagnostic) {
     if (firstError.empty() &&

@@ -1,4 +1,5 @@
 kabi_add_mlir_library(KABILaunch
   Agreement.cpp
   FoldArguments.cpp
+  OutlineLaunches.cpp
   LINK KABITransforms)

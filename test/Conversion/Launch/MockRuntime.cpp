@@ -241,6 +241,25 @@ HipError hipMalloc(void **address, size_t size) {
   return Success;
 }
 
+HipError hipMallocManaged(void **address, size_t size, unsigned) {
+  return hipMalloc(address, size);
+}
+
+HipError hipGetDevice(int *device) {
+  *device = 0;
+  return Success;
+}
+
+HipError hipStreamCreate(intptr_t *stream) {
+  *stream = mgpuStreamCreate();
+  return Success;
+}
+
+HipError hipStreamSynchronize(intptr_t stream) {
+  mgpuStreamSynchronize(stream);
+  return Success;
+}
+
 HipError hipMemcpy(void *to, const void *from, size_t size, int) {
   memcpy(to, from, size);
   return Success;

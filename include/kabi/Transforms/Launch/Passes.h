@@ -18,6 +18,9 @@ namespace kabi {
 void populateFoldArgumentPatterns(mlir::RewritePatternSet &patterns,
                                   const Agreement &agreement);
 
+/// Returns the memref that `memref` is a view of, or else itself.
+mlir::Value getViewedBuffer(mlir::Value memref);
+
 } // namespace kabi
 
 #endif // KABI_TRANSFORMS_LAUNCH_PASSES_H

@@ -5,6 +5,25 @@
 
 include "mlir/Pass/PassBase.td"
 
+def OutlineLaunchesPass : Pass<"kabi-outline-launches", "::mlir::ModuleOp"> {
+  let summary = "Makes a kernel of each `gpu.launch`, with what its host knows";
+  let description = [{
+    Outlines as `gpu-kernel-outlining` does, but constants stay in the kernel.
+    The kernels of `@f` are called `f_kernel`, `f_kernel_0` and so on. They are
+    private, since their one launch is in view. A launch that names its `module`
+    gets only upstream's outlining.
+
+    A memref argument keeps the alignment of the function argument or allocation
+    that it is a view of. It is `noalias` if that is `noalias` or an allocation,
+    and the kernel has no other way to the same memory. Where work-items may
+    synchronise, only what the kernel does not write is `noalias`.
+  }];
+  let dependentDialects = [
+    "::mlir::cf::ControlFlowDialect", "::mlir::DLTIDialect",
+    "::mlir::gpu::GPUDialect", "::mlir::LLVM::LLVMDialect"
+  ];
+}
+
 def FoldArgumentsPass : Pass<"kabi-fold-arguments", "::mlir::ModuleOp"> {
   let summary = "Uses in a kernel what all of its launches agree on";
   let description = [{

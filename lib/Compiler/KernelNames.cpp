@@ -1,0 +1,60 @@
+//===- KernelNames.cpp - Telling kernels of one name apart ----------------===//
+
+#include "kabi/Compiler/Compiler.h"
+
+#include "Targets.h"
+#include "kabi/Conversion/Passes.h"
+#include "kabi/Dialect/LaunchOperands.h"
+
+using namespace mlir;
+using namespace kabi;
+
+/// A body in bitcode knows its kernel by name.
+static bool canBeRenamed(Operation &op) {
+  return isSourceKernel(&op) || (isa<KernelOp>(op) && !BodyOp::find(&op));
+}
+
+template <typename OpT>
+static void updateLaunches(ModuleOp module,
+                           const DenseMap<Attribute, SymbolRefAttr> &newNames) {
+  for (OpT launch : getLaunches<OpT>(module))
+    if (SymbolRefAttr name = newNames.lookup(launch.getKernel()))
+      launch.setKernelAttr(name);
+}
+
+void kabi::separateKernelNames(ModuleOp module) {
+  llvm::MapVector<StringRef, SmallVector<Operation *, 1>> byName;
+  for (auto kernels : module.getOps<gpu::GPUModuleOp>())
+    if (!kernels.getTargets() || !getAMDTargets(kernels).empty())
+      for (Operation &op :
+           llvm::make_filter_range(kernels.getOps(), canBeRenamed))
+        byName[SymbolTable::getSymbolName(&op)].push_back(&op);
+
+  DenseMap<Attribute, SymbolRefAttr> newNames;
+  SymbolTableCollection symbols;
+  for (auto &[name, namesakes] : byName) {
+    if (namesakes.size() == 1)
+      continue;
+    for (Operation *kernel : namesakes) {
+      Operation *parent = kernel->getParentOp();
+      StringAttr scope = SymbolTable::getSymbolName(parent);
+      auto getReference = [&] {
+        return SymbolRefAttr::get(scope, {SymbolRefAttr::get(kernel)});
+      };
+      StringAttr wanted = scope.strref().starts_with(name)
+                              ? scope
+                              : StringAttr::get(module.getContext(),
+                                                scope.strref() + "_" + name);
+      // If that name is taken too, the emitter reports the clash.
+      SymbolTable &table = symbols.getSymbolTable(parent);
+      SymbolRefAttr old = getReference();
+      if (table.lookup(wanted) || failed(SymbolTable::replaceAllSymbolUses(
+                                      kernel, wanted, &parent->getRegion(0))))
+        continue;
+      SymbolTable::setSymbolName(kernel, wanted);
+      newNames[old] = getReference();
+    }
+  }
+  updateLaunches<gpu::LaunchFuncOp>(module, newNames);
+  updateLaunches<LaunchOp>(module, newNames);
+}
