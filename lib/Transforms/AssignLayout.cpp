@@ -41,7 +41,9 @@ static void explainLoads(KernelOp kernel, TargetAttr target, Uses uses) {
           ? "max_preload is " + std::to_string(window)
           : "there are registers for " + std::to_string(window) + " dwords";
   remarkDeclined(kernel, "layout",
-                 Twine(numLoaded) + " values are loaded from memory: " + why);
+                 Twine(numLoaded) +
+                     (numLoaded == 1 ? " value is" : " values are") +
+                     " loaded from memory: " + why);
 }
 
 namespace {

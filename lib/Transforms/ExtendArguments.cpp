@@ -75,6 +75,10 @@ void kabi::populateExtendArgumentPatterns(RewritePatternSet &patterns) {
 }
 
 static void explainNarrowReads(KernelOp kernel) {
+  // Otherwise the argument keeps its size whatever is known of it.
+  if (TargetAttr target = getTarget(kernel);
+      target && !target.getHostExtension())
+    return;
   kernel.walk([&](ReadOp read) {
     if (readsNarrowInteger(read))
       remarkDeclined(read, "extend",

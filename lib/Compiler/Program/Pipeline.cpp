@@ -18,9 +18,10 @@ namespace kabi {
 using namespace mlir;
 using namespace kabi;
 
-static constexpr StringLiteral bufferization =
+static constexpr StringLiteral toBuffers =
     "convert-elementwise-to-linalg,"
-    "one-shot-bufferize{bufferize-function-boundaries "
+    "one-shot-bufferize{allow-return-allocs-from-loops "
+    "bufferize-function-boundaries "
     "function-boundary-type-conversion=identity-layout-map},"
     "buffer-deallocation-pipeline,"
     "convert-bufferization-to-memref";
@@ -38,6 +39,14 @@ static constexpr StringLiteral toHostCode =
     "convert-math-to-llvm,convert-math-to-libm,convert-complex-to-standard,"
     "convert-vector-to-llvm,gpu-to-llvm,reconcile-unrealized-casts";
 
+static void decomposeSoftmax(RewriterBase &rewriter, linalg::SoftmaxOp op) {
+  // Upstream takes the input and the output to be equally static.
+  op.getOutputMutable().assign(rewriter.createOrFold<tensor::CastOp>(
+      op.getLoc(), op.getInput().getType(), op.getOutput()));
+  rewriter.replaceOpWithNewOp<tensor::CastOp>(
+      op, op->getResult(0).getType(), op.decomposeOperation(rewriter)->front());
+}
+
 /// Spells out the linalg operations that have no loops of their own. One that
 /// stays is refused by the next pass that meets it.
 static void decompose(Operation *op) {
@@ -48,7 +57,7 @@ static void decompose(Operation *op) {
     (void)linalg::lowerUnPack(rewriter, unpack);
   else if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op);
            softmax && softmax.hasPureTensorSemantics())
-    rewriter.replaceOp(op, *softmax.decomposeOperation(rewriter));
+    decomposeSoftmax(rewriter, softmax);
 }
 
 namespace {
@@ -56,7 +65,7 @@ namespace {
 #include "kabi/Compiler/Program/Passes.h.inc"
 
 struct Bufferize : kabi::impl::BufferizePassBase<Bufferize> {
-  Bufferize() : isParsed(parsePassPipeline(bufferization, passes)) {}
+  Bufferize() : isParsed(parsePassPipeline(toBuffers, passes)) {}
 
   void getDependentDialects(DialectRegistry &registry) const override {
     Base::getDependentDialects(registry);

@@ -28,7 +28,7 @@
 // GFX1250: {{^}}29 23 27 28 3{{$}}
 // CAPPED: {{^}}9 8 9 9 3{{$}}
 // NONE: {{^}}0 0 0 0 0{{$}}
-// REMARK: values are loaded from memory: gfx1100 cannot preload
+// REMARK: loaded from memory: gfx1100 cannot preload
 
 !many = vector<32xi32>
 gpu.module @kernels {
