@@ -90,6 +90,8 @@ Expected<plan::Plan> Report::getPlan() const {
     Expected<plan::Kernel> plan = kernel.getPlan();
     if (!plan)
       return createStringError(toPrintable(toString(plan.takeError())));
+    // Within its object, a twin's plan needs a name of its own.
+    plan->name = kernel.getSourceName().str();
     auto [entry, isNew] =
         indices.try_emplace(kernel.getSourceName(), result.kernels.size());
     if (isNew)

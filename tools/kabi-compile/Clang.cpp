@@ -64,8 +64,9 @@ static std::vector<std::string> getArguments(StringRef path,
 Expected<std::unique_ptr<MemoryBuffer>>
 Clang::compile(StringRef path, size_t position,
                const TargetOptions &target) const {
-  if (Error error = Chip::parse(target.chip).takeError())
-    return error;
+  Expected<Chip> chip = Chip::parse(target.chip);
+  if (!chip)
+    return chip.takeError();
   Expected<std::string> found = findClang(program, path);
   if (!found)
     return found.takeError();
@@ -79,6 +80,11 @@ Clang::compile(StringRef path, size_t position,
   // Clang's own identifier would depend on the name of the temporary file.
   if (!isOpenCL(path))
     own.push_back("-cuid=" + std::to_string(position));
+  // The headers of HIP 6 and earlier need these, which clang 22 has dropped.
+  unsigned waveSize = target.waveSize ? target.waveSize : chip->defaultWaveSize;
+  for (StringRef suffix : {"", "__"})
+    own.push_back(
+        ("-D__AMDGCN_WAVEFRONT_SIZE" + suffix + "=" + Twine(waveSize)).str());
   SmallVector<StringRef> argv = {*found};
   append_range(argv, own);
   append_range(argv, arguments);

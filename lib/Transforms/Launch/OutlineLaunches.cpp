@@ -149,6 +149,8 @@ static void addFacts(gpu::LaunchFuncOp launch, gpu::GPUFuncOp kernel) {
 
 namespace {
 struct OutlineLaunches : kabi::impl::OutlineLaunchesPassBase<OutlineLaunches> {
+  using Base::Base;
+
   void runOnOperation() override {
     ModuleOp module = getOperation();
     SmallVector<gpu::LaunchOp> launches = getLaunches<gpu::LaunchOp>(module);
@@ -186,6 +188,7 @@ struct OutlineLaunches : kabi::impl::OutlineLaunchesPassBase<OutlineLaunches> {
     SymbolTable symbols(getOperation());
     DenseSet<Attribute> made;
     DenseMap<Operation *, unsigned> counters;
+    StringAttr moduleName;
     for (gpu::LaunchOp launch : launches) {
       if (launch.getModule())
         continue;
@@ -198,6 +201,9 @@ struct OutlineLaunches : kabi::impl::OutlineLaunchesPassBase<OutlineLaunches> {
         name = StringAttr::get(&getContext(),
                                stem + "_" + Twine(counters[host]++));
       launch.setFunction(name.getValue());
+      if (!moduleName || !oneModule)
+        moduleName = name;
+      launch.setModule(moduleName.getValue());
     }
     return made;
   }

@@ -18,6 +18,10 @@ def OutlineLaunchesPass : Pass<"kabi-outline-launches", "::mlir::ModuleOp"> {
     and the kernel has no other way to the same memory. Where work-items may
     synchronise, only what the kernel does not write is `noalias`.
   }];
+  let options = [
+    Option<"oneModule", "one-module", "bool", "false",
+           "Put the kernels in one gpu.module, which is linked and loaded once">
+  ];
   let dependentDialects = [
     "::mlir::cf::ControlFlowDialect", "::mlir::DLTIDialect",
     "::mlir::gpu::GPUDialect", "::mlir::LLVM::LLVMDialect"
