@@ -95,14 +95,12 @@ void Effects::add(Operation *op) {
     isOpaque |= !isOrigin(buffer) &&
                 !buffer.getDefiningOp<gpu::DynamicSharedMemoryOp>();
   }
-  if (op->hasTrait<OpTrait::HasRecursiveMemoryEffects>())
-    return;
   bool &isUnknown = isa_and_nonnull<gpu::GPUDialect>(op->getDialect())
                         ? synchronizes
                         : isOpaque;
   auto interface = dyn_cast<MemoryEffectOpInterface>(op);
   if (!interface) {
-    isUnknown = true;
+    isUnknown |= !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>();
     return;
   }
   SmallVector<MemoryEffects::EffectInstance> effects;
