@@ -4,6 +4,7 @@
 
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Support/Chip.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
@@ -11,14 +12,18 @@
 using namespace llvm;
 using namespace kabi;
 
-static bool isOpenCL(StringRef path) {
-  return is_contained({".cl", ".clcpp"}, sys::path::extension(path));
+/// Returns clang's name for the language of a source file, or nothing.
+static StringRef getLanguage(StringRef path) {
+  return StringSwitch<StringRef>(sys::path::extension(path).lower())
+      .Case(".cl", "cl")
+      .Case(".clcpp", "clcpp")
+      .Cases({".hip", ".cu", ".cpp", ".cc", ".cxx"}, "hip")
+      .Default("");
 }
 
-bool Clang::takes(StringRef path) {
-  return isOpenCL(path) || is_contained({".hip", ".cu", ".cpp", ".cc", ".cxx"},
-                                        sys::path::extension(path));
-}
+static bool isOpenCL(StringRef path) { return getLanguage(path) != "hip"; }
+
+bool Clang::takes(StringRef path) { return !getLanguage(path).empty(); }
 
 static Expected<std::string> findClang(StringRef given, StringRef path) {
   SmallVector<StringRef> names = {"clang-22", "clang"};
@@ -39,6 +44,7 @@ static std::vector<std::string> getArguments(StringRef path,
                                              const TargetOptions &target) {
   // kabi runs the optimiser, and links the libraries.
   std::vector<std::string> arguments = {
+      ("-x" + getLanguage(path)).str(),
       "-c",
       "-emit-llvm",
       "-nogpulib",
@@ -50,9 +56,9 @@ static std::vector<std::string> getArguments(StringRef path,
     arguments.insert(arguments.end(), {"--target=" + targetTriple.str(),
                                        "-mcpu=" + target.chip});
   else
-    arguments.insert(arguments.end(), {"-xhip", "--offload-device-only",
-                                       "--no-gpu-bundle-output",
-                                       "--offload-arch=" + target.chip});
+    arguments.insert(arguments.end(),
+                     {"--offload-device-only", "--no-gpu-bundle-output",
+                      "--offload-arch=" + target.chip});
   if (target.waveSize == 64)
     arguments.emplace_back("-mwavefrontsize64");
   if (target.codeObjectVersion)
