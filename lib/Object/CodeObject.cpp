@@ -3,6 +3,7 @@
 #include "kabi/Object/CodeObject.h"
 
 #include "Metadata.h"
+#include "kabi/Runtime/Twins.h"
 #include "kabi/Support/Chip.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/Object/ELF.h"
@@ -213,7 +214,7 @@ static void foldLayoutSymbols(std::vector<Kernel> &kernels) {
         byDescriptor.try_emplace(kernel.descriptorSymbol, distinct.size());
     if (!isNew && kernel.name.starts_with(layoutSymbolPrefix))
       distinct[first->second].layoutSymbol = kernel.name;
-    else
+    else if (isNew || !kernel.name.starts_with(plan::mergedSymbolPrefix))
       distinct.push_back(std::move(kernel));
   }
   kernels = std::move(distinct);

@@ -3,6 +3,7 @@
 #include "Metadata.h"
 
 #include "kabi/Object/Finish.h"
+#include "kabi/Runtime/Twins.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/BinaryFormat/MsgPackDocument.h"
 
@@ -12,9 +13,10 @@ using namespace llvm::msgpack;
 
 static constexpr StringLiteral kernelsKey = "amdhsa.kernels";
 
-/// Returns `.args`. With `withSources`, an entry says where its bytes are from.
+/// Returns the `.args` of `kernel` as `name`. With `withSources`, an entry says
+/// where its bytes are from.
 static ArrayDocNode describeSlots(Document &document,
-                                  const plan::Kernel &kernel,
+                                  const plan::Kernel &kernel, StringRef name,
                                   bool withSources) {
   ArrayDocNode entries = document.getArrayNode();
   auto add = [&](uint32_t offset, uint32_t size, StringRef kind) {
@@ -25,7 +27,9 @@ static ArrayDocNode describeSlots(Document &document,
     entries.push_back(entry);
     return entry;
   };
-  for (auto [offset, size, only] : getEntries(kernel)) {
+  for (auto [offset, size, only] : name.starts_with(plan::mergedSymbolPrefix)
+                                       ? getMergedEntries(kernel)
+                                       : getEntries(kernel)) {
     MapDocNode entry = add(offset, size, "by_value");
     if (!only)
       continue;
@@ -33,11 +37,11 @@ static ArrayDocNode describeSlots(Document &document,
     const plan::Argument &argument = kernel.arguments[slot.argument];
     bool isExtended = slot.extension != plan::Extension::None;
     if (slot.size == argument.size || isExtended) {
-      for (const auto &[name, value] : argument.keys) {
-        if (name == ".pointee_align" || StringRef(name).starts_with(".is_"))
-          entry[name].fromString(value);
+      for (const auto &[key, value] : argument.keys) {
+        if (key == ".pointee_align" || StringRef(key).starts_with(".is_"))
+          entry[key].fromString(value);
         else
-          entry[name] = StringRef(value);
+          entry[key] = StringRef(value);
       }
     }
     if (!withSources)
@@ -61,7 +65,7 @@ static MapDocNode describeKernel(MapDocNode emitted, const plan::Kernel &kernel,
     entry[key] = value;
   entry[".name"] = name;
   entry[".symbol"] = document.getNode(kernel.symbol + ".kd", /*Copy=*/true);
-  entry[".args"] = describeSlots(document, kernel, withSources);
+  entry[".args"] = describeSlots(document, kernel, name, withSources);
   entry[".kernarg_segment_align"] = kernel.segmentAlign;
   return entry;
 }

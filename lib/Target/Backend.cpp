@@ -8,6 +8,7 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -77,6 +78,8 @@ runPipeline(Module &module, TargetMachine &machine, bool hasMovedHiddenFields,
         return pass != promotesPointers ||
                !(*function)->hasFnAttribute(keepFlatName);
       });
+  OptNoneInstrumentation skipsOptNone(/*DebugLogging=*/false);
+  skipsOptNone.registerCallbacks(callbacks);
   builder.registerPipelineEarlySimplificationEPCallback(
       [](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
         passes.addPass(createModuleToFunctionPassAdaptor(RebaseStackCopies()));

@@ -34,6 +34,11 @@ LogicalResult kabi::forEachUnit(MLIRContext *context, size_t count,
 }
 
 llvm::Expected<std::string> kabi::linkObjects(ArrayRef<std::string> objects) {
+  return linkObjectsWith(objects, {});
+}
+
+llvm::Expected<std::string> kabi::linkObjectsWith(ArrayRef<std::string> objects,
+                                                  ArrayRef<std::string> flags) {
   SmallString<128> folder;
   if (std::error_code code =
           llvm::sys::fs::createUniqueDirectory("kabi", folder))
@@ -45,6 +50,7 @@ llvm::Expected<std::string> kabi::linkObjects(ArrayRef<std::string> objects) {
   std::string output = (folder + "/out").str();
   SmallVector<std::string> arguments = {"-shared", "--no-undefined",
                                         "--threads=1", "-o", output};
+  llvm::append_range(arguments, flags);
   for (auto [index, object] : llvm::enumerate(objects)) {
     arguments.push_back((folder + "/unit" + Twine(index) + ".o").str());
     if (llvm::Error error = writeScratchFile(arguments.back(), object))
@@ -66,7 +72,9 @@ struct Emitter {
         target(getTarget(modules.front())) {}
 
   LogicalResult prepare();
-  FailureOr<std::string> emitCodeObject(const ProgressCallback &progress);
+  FailureOr<std::string> emitCodeObject(const plan::Plan &plan,
+                                        object::Linker link,
+                                        const ProgressCallback &progress);
 
   /// Returns what `print` makes of one module with the IR of all units.
   FailureOr<std::string>
@@ -109,7 +117,8 @@ LogicalResult Emitter::prepare() {
 }
 
 FailureOr<std::string>
-Emitter::emitCodeObject(const ProgressCallback &progress) {
+Emitter::emitCodeObject(const plan::Plan &plan, object::Linker link,
+                        const ProgressCallback &progress) {
   SmallVector<std::string> objects(units.size());
   auto compile = [&](size_t i) {
     return withLLVMContext(units[i].getLoc(), [&](llvm::LLVMContext &context) {
@@ -126,8 +135,7 @@ Emitter::emitCodeObject(const ProgressCallback &progress) {
                          compile)))
     return failure();
 
-  llvm::Expected<std::string> finished =
-      object::finish(objects, getLaunchPlan(modules), linkObjects);
+  llvm::Expected<std::string> finished = object::finish(objects, plan, link);
   if (finished)
     return std::move(*finished);
   handleAllErrors(
@@ -176,16 +184,26 @@ FailureOr<std::string> Emitter::emitLinked(
 
 FailureOr<std::string> kabi::emitCodeObject(Modules modules,
                                             const ProgressCallback &progress) {
+  return emitCodeObject(modules, getLaunchPlan(modules), linkObjects, progress);
+}
+
+FailureOr<std::string> kabi::emitCodeObject(Modules modules,
+                                            const plan::Plan &plan,
+                                            object::Linker link,
+                                            const ProgressCallback &progress) {
   Emitter emitter(modules);
-  return failed(emitter.prepare()) ? FailureOr<std::string>()
-                                   : emitter.emitCodeObject(progress);
+  return failed(emitter.prepare())
+             ? FailureOr<std::string>()
+             : emitter.emitCodeObject(plan, link, progress);
 }
 
 FailureOr<std::string> kabi::emitAssembly(Modules modules) {
   // Making the object runs the checks, and yields the notes.
   Emitter emitter(modules);
   FailureOr<std::string> bytes;
-  if (failed(emitter.prepare()) || failed(bytes = emitter.emitCodeObject({})))
+  if (failed(emitter.prepare()) ||
+      failed(bytes = emitter.emitCodeObject(getLaunchPlan(modules), linkObjects,
+                                            {})))
     return failure();
   return emitter.emitLinked([&](llvm::Module &module, Backend &backend) {
     return object::finishAssembly(

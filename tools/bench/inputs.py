@@ -51,6 +51,19 @@ def write_controls(chip: str, path: Path) -> None:
     run("opt", "-mtriple=amdgcn-amd-amdhsa", source, "-o", path)
 
 
+def hip_flags(chip: str) -> list[str | Path]:
+    """What clang needs to compile the corpus with Debian's headers."""
+    flags: list[str | Path] = [
+        *("-x", "hip", f"--offload-arch={chip}", "-O3", "-DNDEBUG", "-std=c++17", "-w"),
+        *("--rocm-path=/usr", f"-D__AMDGCN_WAVEFRONT_SIZE={wave_size(chip)}"),
+        *("-include", CORPUS / "shim.h", "-isystem", "/usr/include/eigen3"),
+    ]
+    if wave_size(chip) == 32:
+        # rocPRIM's lane shuffles predate these chips.
+        flags += ["-DROCPRIM_DISABLE_DPP", "-DROCPRIM_DETAIL_USE_DPP=false"]
+    return flags
+
+
 def compile_drivers(
     names: list[str], chip: str, device_libs: Path, folder: Path
 ) -> list[Path]:
@@ -58,15 +71,8 @@ def compile_drivers(
     folder = folder / chip
     folder.mkdir(parents=True, exist_ok=True)
     write_controls(chip, folder / "controls.bc")
-    flags: list[str | Path] = [
-        *("-x", "hip", f"--offload-arch={chip}", "--cuda-device-only", "-nogpulib"),
-        *("--no-gpu-bundle-output", "-O3", "-DNDEBUG", "-std=c++17", "-w"),
-        *("--rocm-path=/usr", f"-D__AMDGCN_WAVEFRONT_SIZE={wave_size(chip)}"),
-        *("-include", CORPUS / "shim.h", "-isystem", "/usr/include/eigen3"),
-    ]
-    if wave_size(chip) == 32:
-        # rocPRIM's lane shuffles predate these chips.
-        flags += ["-DROCPRIM_DISABLE_DPP", "-DROCPRIM_DETAIL_USE_DPP=false"]
+    flags = hip_flags(chip)
+    flags += ["--cuda-device-only", "-nogpulib", "--no-gpu-bundle-output"]
     for library in ("ocml.bc", "ockl.bc"):
         flags += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", device_libs / library]
     flags += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", folder / "controls.bc"]

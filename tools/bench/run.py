@@ -1,6 +1,7 @@
 """Runs kabi beside its peers, and prints the tables of docs/performance.md."""
 
 import argparse
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -10,8 +11,10 @@ import generated_code
 import inputs
 import packing
 import plot
+import programs
 
 SECTIONS = ["code", "chips", "time", "scaling", "tools", "packing", "python", "triton"]
+SECTIONS += ["programs", "launches"]
 TUNED, OTHERS = ["rocprim", "eigen"], ["rocprim-more", "eigen-more"]
 
 
@@ -74,6 +77,16 @@ def main() -> None:
         print_table("The other tools", compile_time.tools_table(folder, plugin))
     if "packing" in options.only:
         print_table("Packing one launch, in ns", packing.table())
+    configs = options.build.resolve() / "share" / "kabi"
+    if "programs" in options.only:
+        rows = programs.build_table(TUNED, configs, libs, folder)
+        print_table("Building HIP files", rows)
+    if "launches" in options.only:
+        if "HIP_LAUNCHER" in os.environ or Path("/dev/kfd").exists():
+            rows = programs.launch_table(configs, libs, folder)
+            print_table("Host instructions in a launch", rows)
+        else:
+            print("Counting launches needs a gfx942, or HIP_LAUNCHER.\n")
     for section, script in (
         ("python", "python_pack.py"),
         ("triton", "triton_kernels.py"),

@@ -20,6 +20,11 @@ using Modules = llvm::ArrayRef<mlir::gpu::GPUModuleOp>;
 mlir::FailureOr<std::string>
 emitCodeObject(Modules modules, const ProgressCallback &progress = {});
 
+/// The same, for a caller that adds to the modules' plan or to the link.
+mlir::FailureOr<std::string>
+emitCodeObject(Modules modules, const plan::Plan &plan, object::Linker link,
+               const ProgressCallback &progress = {});
+
 /// Returns text that assembles to the same kernels, metadata and plan.
 mlir::FailureOr<std::string> emitAssembly(Modules modules);
 

@@ -20,6 +20,9 @@ llvm::Error runLld(llvm::ArrayRef<std::string> arguments,
 
 /// Links relocatable objects into a code object.
 llvm::Expected<std::string> linkObjects(llvm::ArrayRef<std::string> objects);
+/// The same, with further arguments for lld.
+llvm::Expected<std::string> linkObjectsWith(llvm::ArrayRef<std::string> objects,
+                                            llvm::ArrayRef<std::string> flags);
 
 } // namespace kabi
 

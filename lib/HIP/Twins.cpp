@@ -1,0 +1,89 @@
+//===- Twins.cpp - A second kernel for the launches that kabi sees --------===//
+//
+// A kernel's handle reaches HIP by some twenty routes, many of which show or
+// take the bytes of the stock layout. So the handle's own kernel keeps that.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Steps.h"
+
+#include "kabi/Runtime/Twins.h"
+#include "kabi/Target/Emit.h"
+#include "kabi/Transforms/Driver.h"
+#include "kabi/Transforms/Layout/SlotMap.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace mlir;
+using namespace kabi;
+
+static constexpr StringRef twinSuffix = plan::twinSuffix;
+
+void hip::addTwins(llvm::Module &module) {
+  auto kernels = llvm::filter_to_vector(
+      llvm::make_pointer_range(module),
+      [](llvm::Function *function) { return isKernel(*function); });
+  for (llvm::Function *kernel : kernels) {
+    // Code that is built for a debugger stays the only copy of itself.
+    if (!kernel->hasOptNone()) {
+      llvm::ValueToValueMapTy copies;
+      llvm::CloneFunction(kernel, copies)
+          ->setName(kernel->getName() + twinSuffix);
+    }
+    kernel->addFnAttr(kernelAbiName, stringifyAbi(Abi::Preserve));
+  }
+}
+
+/// Counts the 64-byte lines of the segment that `kernel` loads values from.
+static size_t countLoadedLines(KernelOp kernel) {
+  LayoutAttr layout = kernel.getLayoutAttr();
+  SlotMap slots(layout, kernel.getSignature());
+  llvm::SmallDenseSet<uint32_t> lines;
+  for (const Access &access : getAccessesByNeed(kernel)) {
+    uint32_t offset = slots.locate(access)->offset;
+    if (access.size && offset + access.size > 4 * layout.getPreloadDwords())
+      lines.insert_range(
+          llvm::seq_inclusive(offset / 64, (offset + access.size - 1) / 64));
+  }
+  return lines.size();
+}
+
+/// Whether a launch of `twin` is cheaper, for the host or for the kernel.
+static bool gains(KernelOp twin, KernelOp kernel) {
+  // A few bytes fewer do not repay the packing.
+  constexpr uint32_t minSavedBytes = 64;
+  return twin.getLayoutAttr().getSize() + minSavedBytes <=
+             kernel.getLayoutAttr().getSize() ||
+         countLoadedLines(twin) < countLoadedLines(kernel);
+}
+
+void hip::dropIdleTwins(gpu::GPUModuleOp laidOut) {
+  SymbolTable symbols(laidOut);
+  for (KernelOp twin : llvm::make_early_inc_range(laidOut.getOps<KernelOp>())) {
+    StringRef name = twin.getSymName();
+    auto kernel = name.consume_back(twinSuffix) ? symbols.lookup<KernelOp>(name)
+                                                : nullptr;
+    if (!kernel || (twin.getMode() != Abi::Preserve && gains(twin, kernel)))
+      continue;
+    remarkDeclined(kernel, "twin",
+                   "'" + name + "' gains nothing from another layout");
+    symbols.erase(twin);
+  }
+}
+
+plan::Plan hip::exportTwins(gpu::GPUModuleOp lowered) {
+  auto abiOf = getKABIDialect(lowered).getAbiAttrHelper();
+  for (auto function : lowered.getOps<LLVM::LLVMFuncOp>()) {
+    KernelAbiAttr abi = abiOf.getAttr(function);
+    if (!abi || abi.getLayout().getAbi() == Abi::Preserve)
+      continue;
+    StringRef name = abi.getName();
+    function.setSymName((name.drop_back(twinSuffix.size()) +
+                         function.getSymName().drop_front(name.size()))
+                            .str());
+  }
+  plan::Plan plan = getLaunchPlan(lowered);
+  for (plan::Kernel &kernel : plan.kernels)
+    if (kernel.abi != plan::Abi::Preserve)
+      kernel.layoutSymbol = plan::getMergedSymbol(kernel);
+  return plan;
+}
