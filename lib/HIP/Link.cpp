@@ -73,8 +73,6 @@ LogicalResult DeviceLink::prepare(llvm::LLVMContext &context) {
   if (command.inputs.size() == 1)
     loc = FileLineColLoc::get(loc.getContext(), module->getSourceFileName(), 0,
                               0);
-  if (failed(verifyLLVM(*module, loc)))
-    return failure();
   Backend backend(target);
   finishOptimizing(*module, backend);
   if (llvm::none_of(*module, isKernel)) {

@@ -25,6 +25,8 @@ using support::endian::read64le;
 struct ihipModuleSymbol_t {
   std::string name;
   object::FoundObjects *module;
+  /// Set in what `hipGetFuncBySymbol` gives, which is for one device.
+  int device = -1;
 };
 
 struct hipGraphNode {
@@ -218,8 +220,9 @@ void *__hipRegisterFatBinary(const char *const *wrapper) {
       runtime.check(object::findCodeObjects({bundle, "bundle"})));
 }
 
-void __hipUnregisterFatBinary(void *module) {
+void __hipUnregisterFatBinary(object::FoundObjects *module) {
   std::lock_guard lock(runtime.mutex);
+  module->objects.clear();
   for (auto &[handle, function] : make_early_inc_range(runtime.functions))
     if (function.module == module)
       runtime.functions.erase(runtime.functions.find(handle));
@@ -235,6 +238,9 @@ void __hipRegisterFunction(object::FoundObjects *module, const void *handle,
 }
 
 void __hipRegisterVar() {}
+void __hipRegisterManagedVar() {}
+void __hipRegisterSurface() {}
+void __hipRegisterTexture() {}
 
 const char *hipKernelNameRefByPtr(const void *handle) {
   std::lock_guard lock(runtime.mutex);
@@ -280,7 +286,9 @@ int hipLaunchCooperativeKernel(const void *handle, dim3 grid, dim3 block,
 }
 
 int hipGetFuncBySymbol(hipFunction_t *function, const void *handle) {
-  *function = &runtime.functions.at(handle);
+  std::lock_guard lock(runtime.mutex);
+  *function = new ihipModuleSymbol_t(runtime.functions.at(handle));
+  (*function)->device = currentDevice;
   return 0;
 }
 
@@ -288,6 +296,9 @@ int hipModuleLaunchKernel(hipFunction_t function, unsigned gridX, unsigned,
                           unsigned, unsigned blockX, unsigned, unsigned,
                           unsigned, hipStream_t stream, void **arguments,
                           void **extra) {
+  if (function->device != resolve(stream).device || resolve(stream).capture ||
+      function->module->objects.empty())
+    runtime.check(createStringError("a launch of a function is out of place"));
   return dispatch(*function, gridX, blockX, arguments, extra, stream);
 }
 

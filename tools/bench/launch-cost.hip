@@ -54,6 +54,9 @@ int main() {
 
   for (std::string name; std::getline(std::cin, name);) {
     const void *handle = dlsym(RTLD_DEFAULT, name.c_str());
+    // A few kernels are instantiated on the device's side alone.
+    if (!handle)
+      continue;
     for (hipStream_t stream : streams) {
       // The first launch loads the kernel, and a few refill HIP's pools.
       must(hipLaunchKernel(handle, 1, 64, arguments.data(), 0, stream));

@@ -61,7 +61,7 @@ def launch_table(configs: Path, device_libs: Path, folder: Path) -> list[list[st
             inputs.run(*compile_command(source, flags, device_libs, kernels))
         if not names:
             report = json.loads(inputs.run("kabi-inspect", "--json", kernels))
-            names = "".join(f"{kernel['symbol']}\n" for kernel in report["kernels"])
+            names = "".join(f"{kernel['name']}\n" for kernel in report["kernels"])
         link: Command = [counter, kernels, "-rdynamic", "-lamdhip64", "-o", program]
         inputs.run("clang++", "-Qunused-arguments", *flags, *link)
         output = subprocess.check_output([*launcher, program], input=names, text=True)

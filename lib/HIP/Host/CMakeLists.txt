@@ -4,7 +4,8 @@
 # any program. They are weak, since `clang -r` may bring them a second time.
 
 set(KABI_HIP_WRAPPED
-  __hipRegisterFatBinary __hipRegisterFunction hipLaunchKernel hipLaunchKernel_spt
+  __hipRegisterFatBinary __hipRegisterFunction __hipUnregisterFatBinary
+  hipLaunchKernel hipLaunchKernel_spt
   CACHE INTERNAL "")
 
 kabi_add_library(KABIHIPHost NO_LLVM FatBinary.cpp Registry.cpp Wrappers.cpp LINK KABIRuntime)

@@ -29,10 +29,10 @@ struct Cursor {
 } // namespace
 
 /// Few programs are compressed, so the others do not depend on these libraries.
-template <typename Function>
-static Function *loadFunction(const char *library, const char *name) {
+template <typename Type>
+static Type *loadFunction(const char *library, const char *name) {
   void *handle = dlopen(library, RTLD_LAZY);
-  return handle ? reinterpret_cast<Function *>(dlsym(handle, name)) : nullptr;
+  return handle ? reinterpret_cast<Type *>(dlsym(handle, name)) : nullptr;
 }
 
 static Result<std::string> decompress(const char *bundle, Cursor cursor) {

@@ -23,6 +23,9 @@ struct Dim3 {
 /// Those that are not addresses all belong to the current device.
 enum class Stream : uintptr_t { Null, Legacy, PerThread };
 
+/// A kernel on one device.
+struct Function;
+
 struct FatBinaryWrapper {
   static constexpr uint32_t bundleMagic = 0x48495046; // "HIPF"
   uint32_t magic, version;
@@ -37,6 +40,7 @@ struct DeviceProperties {
 };
 
 using RegisterFatBinary = void **(const FatBinaryWrapper *wrapper);
+using UnregisterFatBinary = void(void **module);
 using RegisterFunction = void(void **module, const void *handle,
                               const char *symbol, const char *name,
                               unsigned threadLimit, void *, void *, void *,
@@ -50,9 +54,20 @@ RegisterFatBinary
     registerFatBinary KABI_HIP_IMPORT("__real___hipRegisterFatBinary");
 RegisterFunction
     registerFunction KABI_HIP_IMPORT("__real___hipRegisterFunction");
+UnregisterFatBinary
+    unregisterFatBinary KABI_HIP_IMPORT("__real___hipUnregisterFatBinary");
 LaunchKernel launchKernel KABI_HIP_IMPORT("__real_hipLaunchKernel");
 LaunchKernel
     launchKernelPerThread KABI_HIP_IMPORT("__real_hipLaunchKernel_spt");
+
+/// For the current device. HIP has this from 6.2 on.
+Status getFunction(Function **function, const void *handle)
+    KABI_HIP_IMPORT("hipGetFuncBySymbol");
+Status launchFunction(Function *function, uint32_t gridX, uint32_t gridY,
+                      uint32_t gridZ, uint32_t blockX, uint32_t blockY,
+                      uint32_t blockZ, uint32_t ldsBytes, Stream stream,
+                      void **arguments, void **extra)
+    KABI_HIP_IMPORT("hipModuleLaunchKernel");
 
 /// Returns null if `handle` is not registered.
 const char *getKernelName(const void *handle, Stream stream)

@@ -9,7 +9,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <forward_list>
-#include <mutex>
 
 using namespace kabi;
 using namespace kabi::hip;
@@ -19,24 +18,29 @@ struct Module {
   void **id;
   std::vector<ObjectPlan> objects;
   Module *next;
+  std::atomic<bool> isRegistered = true;
+};
+
+struct OnDevice {
+  const Twin *twin = nullptr;
+  std::atomic<Function *> function = nullptr;
 };
 
 struct Kernel {
   const void *handle;
+  const Module *module;
   Kernel *next = nullptr;
-  /// Set if all objects have this one, so that the device does not matter.
-  const Twin *common = nullptr;
-
-  const Module *module = nullptr;
+  /// An array, which the first launch makes.
+  std::atomic<OnDevice *> byDevice = nullptr;
+  /// Holds null for an object that has no twin.
+  std::vector<const Twin *> byObject = {};
   std::forward_list<Twin> twins = {};
-  /// These hold null where there is no twin.
-  std::vector<const Twin *> byObject = {}, byDevice = {};
-  std::once_flag knowsDevices = {};
 };
 } // namespace
 
 // These need no constructor, which might run after the first registration.
 static Module *modules;
+static std::atomic<int> numDevices;
 static std::atomic<Kernel *> buckets[1 << 12];
 
 /// A handle is a variable of 8 bytes, and those of a file lie side by side.
@@ -59,6 +63,18 @@ void hip::addModule(void **module, const FatBinaryWrapper &wrapper) {
   else
     std::fprintf(stderr, "kabi: launching kernels in their stock layouts: %s\n",
                  objects.error().message.c_str());
+}
+
+static Module *findModule(void **id) {
+  Module *module = modules;
+  while (module && (module->id != id || !module->isRegistered))
+    module = module->next;
+  return module;
+}
+
+void hip::removeModule(void **module) {
+  if (Module *found = findModule(module))
+    found->isRegistered = false;
 }
 
 /// Objects that have the same layout for a kernel share its twin.
@@ -85,6 +101,10 @@ static const Twin *getSharedTwin(const Kernel &kernel, Predicate matches) {
   return shared.value_or(nullptr);
 }
 
+static const Twin *getCommonTwin(const Kernel &kernel) {
+  return getSharedTwin(kernel, [](const std::string &) { return true; });
+}
+
 /// With this setting HIP seeks each symbol on each device, and aborts at one
 /// that is missing.
 static bool loadsEagerly() {
@@ -93,13 +113,10 @@ static bool loadsEagerly() {
 }
 
 void hip::addTwins(void **module, const void *handle, const char *name) {
-  const Module *found = modules;
-  while (found && found->id != module)
-    found = found->next;
+  const Module *found = findModule(module);
   if (!found)
     return;
-  std::unique_ptr<Kernel> kernel(new Kernel{handle});
-  kernel->module = found;
+  std::unique_ptr<Kernel> kernel(new Kernel{handle, found});
   std::string twinName = name + std::string(plan::twinSuffix);
   for (const ObjectPlan &object : found->objects) {
     const KabiKernel *twin =
@@ -107,8 +124,7 @@ void hip::addTwins(void **module, const void *handle, const char *name) {
                     : nullptr;
     kernel->byObject.push_back(twin ? getTwin(*kernel, twin) : nullptr);
   }
-  kernel->common = getSharedTwin(*kernel, [](auto &) { return true; });
-  if (kernel->twins.empty() || (!kernel->common && loadsEagerly()))
+  if (kernel->twins.empty() || (!getCommonTwin(*kernel) && loadsEagerly()))
     return;
   for (const Twin &twin : kernel->twins)
     registerFunction(module, &twin, twin.symbol.c_str(), twin.symbol.c_str(),
@@ -121,55 +137,74 @@ void hip::addTwins(void **module, const void *handle, const char *name) {
 // Looking up
 //===----------------------------------------------------------------------===//
 
-static const std::vector<std::string> &getDeviceProcessors() {
-  static const auto *processors = [] {
-    int count = 0;
-    getDeviceCount(&count);
-    auto *names = new std::vector<std::string>;
-    for (int device = 0; device < count; ++device) {
-      DeviceProperties properties = {};
-      getDeviceProperties(&properties, device);
-      std::string_view id = properties.targetId;
-      names->emplace_back(id.substr(0, id.find(':')));
-    }
-    return names;
-  }();
-  return *processors;
+static std::string getProcessor(int device) {
+  DeviceProperties properties = {};
+  getDeviceProperties(&properties, device);
+  std::string_view id = properties.targetId;
+  return std::string(id.substr(0, id.find(':')));
 }
 
 /// HIP takes an object for the device's processor, or else a generic one of its
 /// family. Which of several it takes does not matter if they agree.
-static const Twin *chooseTwin(const Kernel &kernel, const std::string &device) {
-  const std::vector<ObjectPlan> &objects = kernel.module->objects;
-  if (std::any_of(objects.begin(), objects.end(),
-                  [&](auto &object) { return object.processor == device; }))
-    return getSharedTwin(kernel, [&](auto &name) { return name == device; });
+static const Twin *chooseTwin(const Kernel &kernel, int device) {
+  if (const Twin *twin = getCommonTwin(kernel))
+    return twin;
+  std::string processor = getProcessor(device);
+  for (const ObjectPlan &object : kernel.module->objects)
+    if (object.processor == processor)
+      return getSharedTwin(kernel,
+                           [&](auto &name) { return name == processor; });
   // gfx1103 is of the family of "gfx11-generic".
-  std::string family = device.substr(0, device.size() - 2) + "-";
+  std::string family = processor.substr(0, processor.size() - 2) + "-";
   return getSharedTwin(kernel, [&](const std::string &name) {
     return name.empty() || name.rfind(family, 0) == 0;
   });
 }
 
-[[gnu::noinline]] static const Twin *findOnDevice(Kernel &kernel,
-                                                  Stream stream) {
-  std::call_once(kernel.knowsDevices, [&] {
-    for (const std::string &processor : getDeviceProcessors())
-      kernel.byDevice.push_back(chooseTwin(kernel, processor));
-  });
-  bool isCurrent = stream <= Stream::PerThread;
-  int device = getStreamDevice(isCurrent ? Stream::Null : stream);
-  if (device < 0 && isCurrent)
-    getDevice(&device);
-  return size_t(device) < kernel.byDevice.size() ? kernel.byDevice[device]
-                                                 : nullptr;
+[[gnu::cold]] static OnDevice *chooseTwins(Kernel &kernel) {
+  int count = 0;
+  getDeviceCount(&count);
+  numDevices = count;
+  auto table = std::make_unique<OnDevice[]>(count);
+  for (int device = 0; device < count; ++device)
+    table[device].twin = chooseTwin(kernel, device);
+  OnDevice *earlier = nullptr;
+  return kernel.byDevice.compare_exchange_strong(earlier, table.get())
+             ? table.release()
+             : earlier;
 }
 
-const Twin *hip::findTwin(const void *handle, Stream stream) {
+static int getCurrentDevice() {
+  int device = -1;
+  getDevice(&device);
+  return device;
+}
+
+static int getDeviceOf(Stream stream) {
+  if (stream > Stream::PerThread)
+    return getStreamDevice(stream);
+  int device = getStreamDevice(Stream::Null);
+  return device < 0 ? getCurrentDevice() : device;
+}
+
+FoundTwin hip::findTwin(const void *handle, Stream stream) {
   Kernel *kernel = getBucket(handle);
   while (kernel && kernel->handle != handle)
     kernel = kernel->next;
-  if (!kernel)
-    return nullptr;
-  return kernel->common ? kernel->common : findOnDevice(*kernel, stream);
+  if (!kernel || !kernel->module->isRegistered)
+    return {};
+  OnDevice *table = kernel->byDevice;
+  if (!table)
+    table = chooseTwins(*kernel);
+  int device = numDevices > 1 ? getDeviceOf(stream) : 0;
+  if (device < 0 || device >= numDevices)
+    return {};
+
+  OnDevice &entry = table[device];
+  FoundTwin found{entry.twin, entry.function};
+  if (found.twin && !found.function && getFunction &&
+      device == getCurrentDevice() &&
+      getFunction(&found.function, found.twin) == 0)
+    entry.function = found.function;
+  return found;
 }

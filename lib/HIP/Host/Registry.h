@@ -1,7 +1,7 @@
 //===- Registry.h - The twins of a program's kernels ------------*- C++ -*-===//
 //
 // Each program or shared library has a registry of its own. Constructors add to
-// it, one at a time, while any thread may read. Nothing is removed, since
+// it, one at a time, while any thread may read. Nothing is freed, since
 // threads and destructors launch kernels while a program ends.
 //
 //===----------------------------------------------------------------------===//
@@ -28,11 +28,19 @@ struct Twin {
 /// Reads the plans of a fat binary that HIP has registered as `module`.
 void addModule(void **module, const FatBinaryWrapper &wrapper);
 
+void removeModule(void **module);
+
 /// Registers the twins of the kernel `name` with HIP, if it has any.
 void addTwins(void **module, const void *handle, const char *name);
 
-/// Returns the twin of a kernel on the device of `stream`, or null.
-const Twin *findTwin(const void *handle, Stream stream);
+struct FoundTwin {
+  const Twin *twin = nullptr;
+  /// If known, it saves HIP the search for the handle.
+  Function *function = nullptr;
+};
+
+/// Returns the twin, if any, of a kernel on the device of `stream`.
+FoundTwin findTwin(const void *handle, Stream stream);
 
 } // namespace kabi::hip
 

@@ -17,7 +17,7 @@ static bool isCaptured(Stream stream) {
 static Status launch(const void *handle, Dim3 grid, Dim3 block,
                      void **arguments, size_t ldsBytes, Stream stream,
                      LaunchKernel *next) {
-  const Twin *twin = findTwin(handle, stream);
+  auto [twin, function] = findTwin(handle, stream);
   if (!twin || (!arguments && twin->numArguments) || isCaptured(stream))
     return next(handle, grid, block, arguments, ldsBytes, stream);
 
@@ -30,6 +30,12 @@ static Status launch(const void *handle, Dim3 grid, Dim3 block,
                  twin->segmentSize);
   for (size_t i = 0; i < count; ++i)
     params[i] = segment + twin->entries[i].offset;
+  // This route is shorter, but has other limits, and other codes for errors.
+  if (function && grid.x <= INT32_MAX && (grid.y | grid.z) <= UINT16_MAX &&
+      ldsBytes <= UINT32_MAX &&
+      launchFunction(function, grid.x, grid.y, grid.z, block.x, block.y,
+                     block.z, ldsBytes, stream, params, nullptr) == 0)
+    return 0;
   return next(twin, grid, block, params, ldsBytes, stream);
 }
 
@@ -39,6 +45,8 @@ static Status launch(const void *handle, Dim3 grid, Dim3 block,
 // NOLINTBEGIN(misc-use-internal-linkage)
 RegisterFatBinary
     wrapRegisterFatBinary KABI_HIP_WRAPPER("__hipRegisterFatBinary");
+UnregisterFatBinary
+    wrapUnregisterFatBinary KABI_HIP_WRAPPER("__hipUnregisterFatBinary");
 RegisterFunction wrapRegisterFunction KABI_HIP_WRAPPER("__hipRegisterFunction");
 LaunchKernel wrapLaunchKernel KABI_HIP_WRAPPER("hipLaunchKernel");
 LaunchKernel wrapLaunchKernelPerThread KABI_HIP_WRAPPER("hipLaunchKernel_spt");
@@ -49,6 +57,11 @@ void **wrapRegisterFatBinary(const FatBinaryWrapper *wrapper) {
   if (module)
     addModule(module, *wrapper);
   return module;
+}
+
+void wrapUnregisterFatBinary(void **module) {
+  removeModule(module);
+  unregisterFatBinary(module);
 }
 
 void wrapRegisterFunction(void **module, const void *handle, const char *symbol,
