@@ -18,5 +18,6 @@ def _run(function: str) -> int:
 
 compile = partial(_run, "kabiCompileMain")
 inspect = partial(_run, "kabiInspectMain")
+link = partial(_run, "kabiLinkMain")
 opt = partial(_run, "kabiOptMain")
 run = partial(_run, "kabiRunMain")

@@ -14,7 +14,7 @@ function(kabi_add_wheel_tool function)
   target_link_libraries(kabi PRIVATE ${arg_LINK})
 endfunction()
 
-foreach(name Compile Inspect Run)
+foreach(name Compile Inspect Link Run)
   string(TOLOWER kabi-${name} tool)
   get_target_property(folder ${tool} SOURCE_DIR)
   get_target_property(sources ${tool} SOURCES)
@@ -33,3 +33,10 @@ set_property(TARGET kabi PROPERTY VERSION)
 install(TARGETS kabi kabi-python LIBRARY DESTINATION kabi COMPONENT python)
 install(FILES ${KABI_DEVICE_LIBS_LICENSE}
   DESTINATION ${SKBUILD_METADATA_DIR}/licenses/ROCm-Device-Libs COMPONENT python)
+
+# pip puts these under the prefix, beside the commands.
+add_dependencies(kabi kabi-hip)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share DESTINATION ${SKBUILD_DATA_DIR}
+  USE_SOURCE_PERMISSIONS COMPONENT python)
+install(FILES ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/kabi-hip.o
+  DESTINATION ${SKBUILD_DATA_DIR}/lib COMPONENT python)

@@ -53,7 +53,7 @@ foreach(component C CXX)
 endforeach()
 configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/KABIConfig.cmake.in
   package/KABIConfig.cmake INSTALL_DESTINATION ${package}
-  PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
+  PATH_VARS CMAKE_INSTALL_DATADIR CMAKE_INSTALL_INCLUDEDIR)
 write_basic_package_version_file(package/KABIConfigVersion.cmake
   COMPATIBILITY SameMinorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package})

@@ -1,0 +1,36 @@
+# kabi_enable_hip(<target> [ABI <mode>])
+# Builds the HIP sources of a target through kabi. The default mode is preserve.
+function(kabi_enable_hip target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" ABI "")
+  if(NOT arg_ABI)
+    set(arg_ABI preserve)
+  endif()
+  set(folder "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+  set(config "${folder}/${arg_ABI}.cfg")
+  if(DEFINED arg_UNPARSED_ARGUMENTS OR NOT EXISTS "${config}")
+    file(GLOB modes RELATIVE "${folder}" "${folder}/*.cfg")
+    string(REPLACE .cfg "" modes "${modes}")
+    list(JOIN modes | modes)
+    message(FATAL_ERROR "Usage: kabi_enable_hip(<target> [ABI ${modes}])")
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:HIP>:--config=${config}>")
+
+  # The link of a static library's objects is its user's.
+  set(scope PRIVATE)
+  get_target_property(type ${target} TYPE)
+  if(type MATCHES "STATIC|OBJECT")
+    set(scope PUBLIC)
+  endif()
+  set(flags "$<$<LINK_LANGUAGE:HIP>:--config=${config}>")
+  # Another language's compiler need not be clang, so it gets the flags that the
+  # file has for the host's linker.
+  file(STRINGS "${config}" lines REGEX "^-(Wl,|Xlinker )")
+  foreach(line IN LISTS lines)
+    string(REPLACE "-Xlinker <CFGDIR>" "${folder}" line "${line}")
+    list(APPEND flags "$<$<NOT:$<LINK_LANGUAGE:HIP>>:${line}>")
+  endforeach()
+  list(TRANSFORM flags REPLACE .+ "$<BUILD_INTERFACE:\\0>")
+  target_link_options(${target} ${scope} ${flags})
+endfunction()
+
+set(KABI_HIP_FOUND TRUE)
