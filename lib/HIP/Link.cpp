@@ -46,7 +46,9 @@ public:
   FailureOr<std::string> run();
 
 private:
-  bool hasTwins() const { return target.getAbi() > Abi::Reorder; }
+  bool hasTwins() const {
+    return !getSymbolSuffix(plan::Abi(target.getAbi())).empty();
+  }
   LogicalResult prepare(llvm::LLVMContext &context);
   FailureOr<std::string> compileKernels();
   llvm::Expected<std::string> linkMachineCode(ArrayRef<std::string> objects) {

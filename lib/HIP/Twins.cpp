@@ -51,8 +51,11 @@ static size_t countLoadedLines(KernelOp kernel) {
 static bool gains(KernelOp twin, KernelOp kernel) {
   // A few bytes fewer do not repay the packing.
   constexpr uint32_t minSavedBytes = 64;
-  return twin.getLayoutAttr().getSize() + minSavedBytes <=
-             kernel.getLayoutAttr().getSize() ||
+  LayoutAttr layout = twin.getLayoutAttr();
+  return layout.getSize() + minSavedBytes <= kernel.getLayoutAttr().getSize() ||
+         llvm::any_of(
+             layout.getSlots(),
+             [](SlotAttr slot) { return slot.getSource().step.has_value(); }) ||
          countLoadedLines(twin) < countLoadedLines(kernel);
 }
 
@@ -76,10 +79,9 @@ plan::Plan hip::exportTwins(gpu::GPUModuleOp lowered) {
     KernelAbiAttr abi = abiOf.getAttr(function);
     if (!abi || abi.getLayout().getAbi() == Abi::Preserve)
       continue;
-    StringRef name = abi.getName();
-    function.setSymName((name.drop_back(twinSuffix.size()) +
-                         function.getSymName().drop_front(name.size()))
-                            .str());
+    StringRef suffix = getSymbolSuffix(plan::Abi(abi.getLayout().getAbi()));
+    function.setSymName(
+        (abi.getName().getValue().drop_back(twinSuffix.size()) + suffix).str());
   }
   plan::Plan plan = getLaunchPlan(lowered);
   for (plan::Kernel &kernel : plan.kernels)

@@ -6,6 +6,7 @@
 // RUN: %each-mode %hip-build %s -O2 -o %t.MODE
 // RUN: %each-mode %t.MODE
 // RUN: %t.pack | FileCheck %s --implicit-check-not=dispatch
+// RUN: %t.precompute | sed s/precomputed/packed/ | FileCheck %s --implicit-check-not=dispatch
 // RUN: %t.preserve | FileCheck %s --check-prefix=PRESERVE --implicit-check-not=packed
 // RUN: %if hip-device %{ %device-clang %pack %s -O2 -o %t.real && %hip-run %t.real %}
 

@@ -1,7 +1,7 @@
 kabi_add_tool(kabi-link kabi-link.cpp LINK KABICompilerFlags KABIHIP KABIStaticLld)
 
 # A configuration file for clang is written for each of these.
-set(modes preserve reorder pack)
+set(modes preserve reorder pack precompute)
 
 # Writes to `folder` what goes to share/kabi, given the ways from there to the
 # tools and to the libraries.

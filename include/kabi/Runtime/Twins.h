@@ -8,9 +8,7 @@
 #ifndef KABI_RUNTIME_TWINS_H
 #define KABI_RUNTIME_TWINS_H
 
-#include "kabi/Runtime/Transfers.h"
-
-#include <algorithm>
+#include "kabi/Runtime/Plan.h"
 
 namespace kabi::plan {
 
@@ -33,25 +31,14 @@ inline std::string getMergedSymbol(Kernel twin) {
          twin.symbol;
 }
 
-/// Returns the explicit entries of that name: the runs between hidden fields.
-inline std::vector<Range> getMergedEntries(const Kernel &twin) {
-  std::vector<Range> hidden = {{twin.segmentSize, 0}}, entries;
-  for (const HiddenSlot &slot : twin.hiddenSlots)
-    hidden.push_back({slot.offset, getSize(slot.field)});
-  std::sort(hidden.begin(), hidden.end(),
-            [](Range a, Range b) { return a.offset < b.offset; });
-  uint32_t begin = 0;
-  for (Range field : hidden) {
-    auto isInRun = [&](const Slot &slot) {
-      return slot.size && begin <= slot.offset && slot.offset < field.offset;
-    };
-    // In `pack`, what no slot fills is padding.
-    if (twin.abi == Abi::Pack
-            ? std::any_of(twin.slots.begin(), twin.slots.end(), isInRun)
-            : begin < field.offset)
-      entries.push_back({begin, field.offset - begin});
-    begin = field.offset + field.size;
-  }
+/// Returns the explicit entries of that name, merged as in `precompute`.
+inline std::vector<Entry> getMergedEntries(const Kernel &twin) {
+  Kernel merged = twin;
+  merged.abi = Abi::Precompute;
+  std::vector<Entry> entries = getEntries(merged);
+  for (Entry &entry : entries)
+    if (entry.slot)
+      entry.slot = &twin.slots[entry.slot - merged.slots.data()];
   return entries;
 }
 

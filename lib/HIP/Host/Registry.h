@@ -11,7 +11,7 @@
 
 #include "Hip.h"
 #include "kabi-c/Runtime.h"
-#include "kabi/Runtime/Transfers.h"
+#include "kabi/Runtime/Plan.h"
 
 namespace kabi::hip {
 
@@ -22,7 +22,7 @@ struct Twin {
   size_t segmentSize;
   /// The merged symbol, and its `.args` entries.
   std::string symbol;
-  std::vector<plan::Range> entries;
+  std::vector<plan::Entry> entries;
 };
 
 /// Reads the plans of a fat binary that HIP has registered as `module`.
