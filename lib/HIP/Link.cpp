@@ -81,8 +81,8 @@ LogicalResult DeviceLink::prepare(llvm::LLVMContext &context) {
     machineCode = backend.emitObject(*module);
     return success();
   }
-  if (hasTwins())
-    addTwins(*module);
+  if (hasTwins() && failed(addTwins(*module, loc)))
+    return failure();
   bitcode = writeBitcode(*module);
   return success();
 }

@@ -19,7 +19,7 @@ readInputs(llvm::ArrayRef<LinkCommand::Input> inputs,
 void finishOptimizing(llvm::Module &module, Backend &backend);
 
 /// Gives each kernel the stock layout, and a copy that takes the target's mode.
-void addTwins(llvm::Module &module);
+llvm::LogicalResult addTwins(llvm::Module &module, mlir::Location loc);
 
 /// Erases the twins whose layouts are no better than those of their kernels.
 void dropIdleTwins(mlir::gpu::GPUModuleOp laidOut);

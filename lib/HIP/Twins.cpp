@@ -18,7 +18,10 @@ using namespace kabi;
 
 static constexpr StringRef twinSuffix = plan::twinSuffix;
 
-void hip::addTwins(llvm::Module &module) {
+LogicalResult hip::addTwins(llvm::Module &module, Location loc) {
+  for (const llvm::GlobalValue &value : module.global_values())
+    if (value.getName().ends_with(twinSuffix))
+      return emitError(loc) << "'" << value.getName() << "' ends in '" << twinSuffix << "', as only a kernel's twin may";
   auto kernels = llvm::filter_to_vector(
       llvm::make_pointer_range(module),
       [](llvm::Function *function) { return isKernel(*function); });
@@ -31,6 +34,7 @@ void hip::addTwins(llvm::Module &module) {
     }
     kernel->addFnAttr(kernelAbiName, stringifyAbi(Abi::Preserve));
   }
+  return success();
 }
 
 /// Counts the 64-byte lines of the segment that `kernel` loads values from.

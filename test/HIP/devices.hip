@@ -1,7 +1,7 @@
 // Each device gets the layout of its own chip, whichever device is current.
 
 // UNSUPPORTED: sanitizers
-// DEFINE: %{devices} = env MOCK_HIP_DEVICES=gfx942:sramecc+:xnack-,gfx1100,gfx1201
+// DEFINE: %{devices} = env MOCK_HIP_DEVICES=gfx942:xnack-,gfx1100,gfx1201
 // RUN: %each-mode %hip-build %s -O2 -o %t.MODE --offload-compress \
 // RUN:   --offload-arch=gfx11-generic --offload-arch=gfx1201
 // RUN: %each-mode %{devices} %t.MODE

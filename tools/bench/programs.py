@@ -36,7 +36,9 @@ def build_table(
         source = inputs.CORPUS / f"{name}.hip"
         commands = {
             build: [
-                compile_command(source, flags, device_libs, folder / f"{name}.{build}.o")
+                compile_command(
+                    source, flags, device_libs, folder / f"{name}.{build}.o"
+                )
             ]
             for build, flags in builds(configs).items()
         }
