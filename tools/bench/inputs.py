@@ -53,6 +53,7 @@ def write_controls(chip: str, path: Path) -> None:
 
 
 def hip_flags(chip: str) -> list[str | Path]:
+    """What clang needs to compile the corpus with Debian's headers."""
     flags: list[str | Path] = [
         *("-x", "hip", f"--offload-arch={chip}", "-nogpulib", "-DNDEBUG", "-std=c++17"),
         *("-w", "--rocm-path=/usr", f"-D__AMDGCN_WAVEFRONT_SIZE={wave_size(chip)}"),
