@@ -55,7 +55,7 @@ def write_controls(chip: str, path: Path) -> None:
 def hip_flags(chip: str) -> list[str | Path]:
     """What clang needs to compile the corpus with Debian's headers."""
     flags: list[str | Path] = [
-        *("-x", "hip", f"--offload-arch={chip}", "-nogpulib", "-DNDEBUG", "-std=c++17"),
+        *("-x", "hip", f"--offload-arch={chip}", "-DNDEBUG", "-std=c++17"),
         *("-w", "--rocm-path=/usr", f"-D__AMDGCN_WAVEFRONT_SIZE={wave_size(chip)}"),
         *("-include", CORPUS / "shim.h", "-isystem", "/usr/include/eigen3"),
     ]
@@ -73,7 +73,8 @@ def compile_hip(
     folder.mkdir(parents=True, exist_ok=True)
     controls = folder / "controls.bc"
     write_controls(chip, controls)
-    flags = [*hip_flags(chip), *extra, "--cuda-device-only", "--no-gpu-bundle-output"]
+    flags = [*hip_flags(chip), *extra, "-nogpulib"]
+    flags += ["--cuda-device-only", "--no-gpu-bundle-output"]
     for library in (device_libs / "ocml.bc", device_libs / "ockl.bc", controls):
         flags += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", library]
 

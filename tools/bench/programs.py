@@ -23,7 +23,7 @@ def compile_command(
     source: Path, flags: Command, device_libs: Path, output: Path
 ) -> Command:
     return [
-        *("clang++", *flags, *inputs.hip_flags(CHIP)),
+        *("clang++", *flags, *inputs.hip_flags(CHIP), "-O3"),
         *(f"--rocm-device-lib-path={device_libs}", "-c", source, "-o", output),
     ]
 

@@ -12,11 +12,11 @@ import generated_code
 import inputs
 import packing
 import plot
+import precompute_cost
 import programs
 
 SECTIONS = ["code", "chips", "time", "scaling", "tools", "packing", "python", "triton"]
-SECTIONS += ["executed", "static"]
-SECTIONS += ["programs", "launches"]
+SECTIONS += ["executed", "static", "precompute", "programs", "launches"]
 TUNED, OTHERS = ["rocprim", "eigen"], ["rocprim-more", "eigen-more"]
 
 
@@ -73,6 +73,8 @@ def main() -> None:
     if "static" in options.only:
         for chip in ("gfx950", "gfx1100", "gfx1250"):
             print_table(f"Instructions on {chip}", executed.table(chip, libs, folder))
+    if "precompute" in options.only:
+        print_table("What precomputing costs", precompute_cost.table(libs, folder))
     if "time" in options.only:
         speedups = panels["Compile time"] = {}
         print_table("Compiling MLIR", compile_time.mlir_table(libs, folder, speedups))

@@ -21,7 +21,8 @@ def build_host(name: str, folder: Path) -> Path:
     library = folder / f"{name}.so"
     if not library.exists():
         inputs.run(
-            *("clang++", *inputs.hip_flags("gfx942"), "--cuda-host-only", "-O0"),
+            *("clang++", *inputs.hip_flags("gfx942"), "-nogpulib"),
+            *("--cuda-host-only", "-O0"),
             # Kernels are registered only along with some device code.
             *("-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/null"),
             *("-no-hip-rt", "-shared", "-fPIC", "-Wl,-Bsymbolic"),
