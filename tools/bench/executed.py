@@ -135,7 +135,8 @@ def summarize(title: str, results: Results, names: set[str]) -> list[str]:
         f"{title} ({len(names)})",
         *(f"{mean_ratio(results, mode, names):.3f}" for mode in COMPILERS[1:]),
         " / ".join(f"{size(compiler):,}" for compiler in COMPILERS),
-        ", ".join(f"{worse.count(cost)} in {cost}" for cost in sorted(set(worse))) or "0",
+        ", ".join(f"{worse.count(cost)} in {cost}" for cost in sorted(set(worse)))
+        or "0",
     ]
 
 

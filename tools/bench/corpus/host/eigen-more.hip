@@ -25,8 +25,8 @@ extern "C" void launchAll() {
   a.stride(twos).device(d) = b;
   big.device(d) = other.shuffle(array<int, 5>{2, 0, 4, 1, 3});
   big.device(d) = other.broadcast(factors);
-  big.device(d) = other.stridedSlice(factors, array<int, 5>{12, 20, 14, 10, 30},
-                                     factors);
+  big.device(d) =
+      other.stridedSlice(factors, array<int, 5>{12, 20, 14, 10, 30}, factors);
   line.device(d) = a.mean(array<int, 1>{1});
   line.device(d) = (a * b).minimum(array<int, 1>{1});
   total.device(d) = (a * b).sum();

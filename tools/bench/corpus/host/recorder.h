@@ -81,7 +81,9 @@ hipError_t hipMalloc(void **pointer, size_t) {
 
 const char *hipGetErrorString(hipError_t) { return ""; }
 hipError_t hipStreamSynchronize(hipStream_t) { return hipSuccess; }
-hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig) { return hipSuccess; }
+hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig) {
+  return hipSuccess;
+}
 hipError_t hipFree(void *) { return hipSuccess; }
 hipError_t hipSetDevice(int) { return hipSuccess; }
 hipError_t hipGetLastError() { return hipSuccess; }
