@@ -129,26 +129,74 @@ static Value *respellDivision(BinaryOperator &division,
   return builder.CreateIntCast(result, type, isSigned);
 }
 
-/// Whether `value` is, or is scaled or added to become, an index of a pointer.
-static bool isOffset(const Value *value, unsigned depth = 0) {
-  return depth < 3 && any_of(value->users(), [&](const User *user) {
-           return isa<GetElementPtrInst, IntToPtrInst>(user) ||
-                  (isa<BinaryOperator>(user) && isOffset(user, depth + 1));
+/// Whether `value`, which has at most 32 `bits`, is or becomes an offset that
+/// has just 32.
+static bool fillsOffset(Value *value, unsigned bits, unsigned depth = 0) {
+  return depth < 3 && any_of(value->users(), [&](User *user) {
+           auto *step = dyn_cast<GetElementPtrInst>(user);
+           if (!step)
+             return bits == 32 && (isa<IntToPtrInst>(user) ||
+                                   (isa<BinaryOperator>(user) &&
+                                    fillsOffset(user, bits, depth + 1)));
+           SmallMapVector<Value *, APInt, 4> scales;
+           const DataLayout &layout = step->getDataLayout();
+           APInt constant(layout.getIndexTypeSizeInBits(step->getType()), 0);
+           if (!step->collectOffset(layout, constant.getBitWidth(), scales,
+                                    constant) ||
+               !scales.contains(value))
+             return false;
+           return bits == 32 || bits + scales[value].logBase2() == 32 ||
+                  bits + scales[value].ceilLogBase2() == 32;
          });
 }
 
 /// Where offsets are signed, instruction selection takes any zero extension for
 /// a sign extension. It does not know one that is spelt as a pair of dwords.
-static Value *respellOffset(ZExtInst &offset, const SimplifyQuery &query) {
-  Value *low = offset.getOperand(0);
-  if (!low->getType()->isIntegerTy(32) || !offset.getType()->isIntegerTy(64) ||
-      offset.hasNonNeg() || !isOffset(&offset) ||
-      isKnownNonNegative(low, query))
+static Value *respellOffset(Instruction &offset, const SimplifyQuery &query) {
+  if (!isa<BinaryOperator, ZExtInst>(offset) ||
+      !offset.getType()->isIntegerTy(64))
+    return nullptr;
+  unsigned bits = computeKnownBits(&offset, query).countMaxActiveBits();
+  if (bits > 32 || !fillsOffset(&offset, bits))
     return nullptr;
   IRBuilder<> builder(&offset);
+  Value *low =
+      builder.CreateTrunc(builder.Insert(offset.clone()), builder.getInt32Ty());
   Value *pair = Constant::getNullValue(FixedVectorType::get(low->getType(), 2));
   return builder.CreateBitCast(builder.CreateInsertElement(pair, low, 0UL),
                                offset.getType());
+}
+
+/// Straight-line strength reduction gets one address from another by the
+/// difference of their narrow indices, even if those wrap. It does not look
+/// through a freeze.
+static Value *respellIndex(SExtInst &index, const SimplifyQuery &query) {
+  auto *narrow = dyn_cast<BinaryOperator>(index.getOperand(0));
+  if (!narrow || none_of(index.users(), IsaPred<GetElementPtrInst>) ||
+      (isa<OverflowingBinaryOperator>(narrow) && narrow->hasNoSignedWrap()) ||
+      ComputeNumSignBits(narrow, query.DL, query.AC, &index, query.DT) > 1)
+    return nullptr;
+  IRBuilder<> builder(&index);
+  return builder.CreateSExt(builder.CreateFreeze(narrow), index.getType());
+}
+
+static Value *respell(Instruction &instruction, const Chip &chip,
+                      const SimplifyQuery &query) {
+  Value *result =
+      TypeSwitch<Instruction *, Value *>(&instruction)
+          .Case([&](BinaryOperator *op) {
+            return op->isIntDivRem() ? respellDivision(*op, query)
+                                     : respellOr(*op);
+          })
+          .Case([&](SExtInst *op) {
+            return op->getType()->isVectorTy() ? respellCast(op)
+                                               : respellIndex(*op, query);
+          })
+          .Case(respellCast)
+          .Case(respellLoad)
+          .Default(nullptr);
+  return !result && chip.hasSignedOffsets ? respellOffset(instruction, query)
+                                          : result;
 }
 
 void kabi::avoidBackendFaults(Function &function, const Chip &chip) {
@@ -160,20 +208,7 @@ void kabi::avoidBackendFaults(Function &function, const Chip &chip) {
        make_early_inc_range(instructions(function))) {
     SimplifyQuery query(function.getDataLayout(), &dominators, &assumptions,
                         &instruction);
-    Value *replacement =
-        TypeSwitch<Instruction *, Value *>(&instruction)
-            .Case([&](BinaryOperator *op) {
-              return op->isIntDivRem() ? respellDivision(*op, query)
-                                       : respellOr(*op);
-            })
-            .Case([&](ZExtInst *op) {
-              Value *offset =
-                  chip.hasSignedOffsets ? respellOffset(*op, query) : nullptr;
-              return offset ? offset : respellCast(op);
-            })
-            .Case(respellCast)
-            .Case(respellLoad)
-            .Default(nullptr);
+    Value *replacement = respell(instruction, chip, query);
     if (!replacement)
       continue;
     instruction.replaceAllUsesWith(replacement);

@@ -230,9 +230,7 @@ Evaluator::Flow Evaluator::runNode(Id id) {
     return Flow::Next;
   case Opcode::ZExt:
     result = a.zext(node.width);
-    return program.confusesExtensions && a.getActiveBits() == 32
-               ? Flow::Undefined
-               : Flow::Next;
+    return Flow::Next;
   case Opcode::SExt:
     result = a.sext(node.width);
     return Flow::Next;

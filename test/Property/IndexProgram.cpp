@@ -586,8 +586,7 @@ void Drawer::addFrame() {
 
 Program indices::drawProgram(const Recipe &recipe, Random random,
                              unsigned dimensions, bool hasUniformGroups) {
-  // As upstream has it, the GPU dialect's ids are signed.
-  uint32_t most = recipe.frontEnd >= FrontEnd::GpuFunc ? INT32_MAX : UINT32_MAX;
+  constexpr uint32_t most = UINT32_MAX;
   // There y and z share a register.
   uint32_t mostOuter =
       StringRef(recipe.target.chip).starts_with("gfx12") ? UINT16_MAX : most;
@@ -597,7 +596,6 @@ Program indices::drawProgram(const Recipe &recipe, Random random,
     program.hasUniformGroups = hasUniformGroups;
     program.maxGroupSize = stream.pick({256, 1024});
     program.maxGroupCount = {most, mostOuter, mostOuter};
-    program.confusesExtensions = recipe.target.chip == "gfx1250";
     program.body = Drawer(from, stream, program).draw();
     return program;
   };

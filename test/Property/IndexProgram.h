@@ -109,9 +109,6 @@ struct Program {
   bool hasUniformGroups;
   unsigned maxGroupSize;
   exec::Launch::Extent maxGroupCount;
-  /// For gfx1250, LLVM 22 takes an offset that is zero-extended from 32 bits to
-  /// be sign-extended, so no case may tell the two apart.
-  bool confusesExtensions;
 };
 
 /// Work-items store what they computed apart from one another, if the grid has
