@@ -130,6 +130,16 @@ typedef enum KabiOutput KABI_ENUM_BASE {
 KabiResult *kabiCompile(KabiInput input, KabiOutput output,
                         const KabiOption *options, size_t numOptions);
 
+/// Gives the kernels their layouts, and leaves their bodies as they are. The
+/// input is optimised LLVM IR, as text, of LLVM 22 or any later release. So is
+/// the result, which that release's backend compiles.
+KabiResult *kabiRewriteBoundary(KabiInput input, const KabiOption *options,
+                                size_t numOptions);
+
+/// Gives the code object for what a backend made of kabiRewriteBoundary's
+/// result, or of KabiOutputLLVMIR. `object` may be linked already.
+KabiResult *kabiFinishObject(KabiInput object);
+
 /// Gives, as JSON, how an argument of `type` lies in memory, and what an array
 /// for it must hold. `type` is spelled as in MLIR, and as in a KabiArgument.
 KabiResult *kabiDescribeType(const char *type);

@@ -17,8 +17,9 @@ set_source_files_properties(Result.cpp PROPERTIES
 set(exports ${PROJECT_SOURCE_DIR}/lib/Runtime/Exports.map)
 add_library(kabi SHARED $<TARGET_OBJECTS:KABICAPI> $<TARGET_OBJECTS:KABIRuntime>)
 target_link_libraries(kabi PUBLIC KABIOptions PRIVATE KABICAPI KABIStaticLldWithHost)
+# The build ID is in the keys of Triton's caches.
 target_link_options(kabi PRIVATE
-  LINKER:--version-script=${exports} LINKER:-z,nodelete)
+  LINKER:--version-script=${exports} LINKER:-z,nodelete LINKER:--build-id)
 # A sanitizer's runtime is left to the program that loads the library.
 if(NOT KABI_SANITIZERS AND NOT KABI_FUZZ)
   target_link_options(kabi PRIVATE LINKER:-z,defs)

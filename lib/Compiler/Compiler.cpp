@@ -7,6 +7,7 @@
 #include "kabi/Object/PlanJSON.h"
 #include "kabi/Support/Guard.h"
 #include "kabi/Target/Emit.h"
+#include "kabi/Target/Lld.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -90,6 +91,20 @@ kabi::compile(ModuleOp module, const CompileOptions &options, Output output) {
   if (failed(runGuarded(module.getLoc(), "the emitter", [&] {
         bytes = emit(module, options, output);
         return LogicalResult(bytes);
+      })))
+    return failure();
+  return bytes;
+}
+
+FailureOr<std::string> kabi::finishObject(llvm::MemoryBufferRef object,
+                                          MLIRContext &context) {
+  auto loc = FileLineColLoc::get(&context, object.getBufferIdentifier(), 0, 0);
+  std::string bytes;
+  if (failed(runGuarded(loc, "finishing", [&]() -> LogicalResult {
+        if (llvm::Error error =
+                object::finish(object.getBuffer(), linkObjects).moveInto(bytes))
+          return emitError(loc, toString(std::move(error)));
+        return success();
       })))
     return failure();
   return bytes;

@@ -4,6 +4,7 @@
 
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Support/Guard.h"
+#include "kabi/Target/Boundary.h"
 #include "kabi/Target/Import.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
@@ -89,6 +90,22 @@ readMlir(std::unique_ptr<llvm::MemoryBuffer> buffer, Location loc) {
   return module;
 }
 
+static OwningOpRef<ModuleOp> readLLVMIR(llvm::MemoryBufferRef input,
+                                        Location loc,
+                                        const CompileOptions &options) {
+  ImportOptions importOptions{makeTarget(options.target, nullptr, loc),
+                              !options.target.codeObjectVersion,
+                              options.target.keepFlat};
+  if (!importOptions.target)
+    return nullptr;
+  OwningOpRef<gpu::GPUModuleOp> kernels = importLLVMIR(input, importOptions);
+  if (!kernels)
+    return nullptr;
+  OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
+  module->push_back(kernels.release());
+  return module;
+}
+
 OwningOpRef<ModuleOp> kabi::readModule(llvm::MemoryBufferRef input,
                                        MLIRContext &context,
                                        const CompileOptions &options) {
@@ -106,16 +123,29 @@ OwningOpRef<ModuleOp> kabi::readModule(llvm::MemoryBufferRef input,
     return nullptr;
   if (kind == InputKind::Mlir)
     return readMlir(std::move(buffer), loc);
+  return readLLVMIR(*buffer, loc, options);
+}
 
-  ImportOptions importOptions{makeTarget(options.target, nullptr, loc),
-                              !options.target.codeObjectVersion,
-                              options.target.keepFlat};
-  if (!importOptions.target)
-    return nullptr;
-  OwningOpRef<gpu::GPUModuleOp> kernels = importLLVMIR(*buffer, importOptions);
-  if (!kernels)
-    return nullptr;
-  OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
-  module->push_back(kernels.release());
-  return module;
+FailureOr<std::string> kabi::rewriteBoundary(llvm::MemoryBufferRef input,
+                                             MLIRContext &context,
+                                             const CompileOptions &options) {
+  StringRef name = input.getBufferIdentifier(), bytes = input.getBuffer();
+  auto loc = FileLineColLoc::get(&context, name, 0, 0);
+  bytes.consume_front(byteOrderMark);
+  if (isBitcode(bytes) || isBytecode(input))
+    return emitError(loc, "only the text of LLVM IR can have its boundary "
+                          "rewritten");
+  if (failed(checkInput({bytes, name}, InputKind::LLVM, loc)))
+    return failure();
+
+  // The other backend goes by the IR for all of these.
+  CompileOptions layout = options;
+  layout.target.codeObjectVersion = {};
+  layout.target.link = {};
+  return replaceBoundaries(
+      {bytes, name}, context, [&](llvm::MemoryBufferRef standIns) {
+        OwningOpRef<ModuleOp> module = readLLVMIR(standIns, loc, layout);
+        return module ? compile(*module, layout, Output::LLVMIR)
+                      : FailureOr<std::string>();
+      });
 }

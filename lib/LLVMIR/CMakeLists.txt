@@ -2,6 +2,7 @@ kabi_add_library(KABILLVMIR
   Cut.cpp
   Demands.cpp
   Extent.cpp
+  IRText.cpp
   Kernels.cpp
   Loads.cpp
   ModuleSplit.cpp

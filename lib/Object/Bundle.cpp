@@ -7,6 +7,7 @@
 
 #include "kabi/Object/Bundle.h"
 
+#include "IREEModule.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/Compression.h"
@@ -158,6 +159,8 @@ Expected<FoundObjects> kabi::object::findCodeObjects(MemoryBufferRef file,
                                                      uint64_t expansionLimit) {
   FoundObjects found;
   StringRef bytes = file.getBuffer();
+  if (isIREEModule(bytes))
+    return findIREEObjects(bytes);
   if (bytes.starts_with("\177ELF\2\1")) {
     Expected<ElfFile> elf = ElfFile::create(bytes);
     if (!elf)

@@ -3,7 +3,9 @@ kabi_add_library(KABIObject
   CodeObject.cpp
   CText.cpp
   Finish.cpp
+  FinishLinked.cpp
   FinishMetadata.cpp
+  IREEModule.cpp
   Metadata.cpp
   ObjectPlan.cpp
   PlanHeader.cpp

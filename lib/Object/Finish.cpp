@@ -174,9 +174,8 @@ static Expected<std::string> editObject(StringRef bytes, const CodeObject &unit,
   // Reading the object has checked its first table, and a linker takes no more.
   const Section *table = find_if(
       sections, [](const Section &s) { return s.sh_type == ELF::SHT_SYMTAB; });
-  if (file.getHeader().e_type != ELF::ET_REL || table == sections.end())
-    return createStringError("the object is linked already; finishing needs it "
-                             "as the backend wrote it");
+  if (table == sections.end())
+    return createStringError("the object has no symbol table");
   std::vector<Symbol> symbols = cantFail(file.symbols(table));
   std::string names = cantFail(file.getStringTableForSymtab(*table)).str();
   nameSymbols(symbols, names, plans);
@@ -189,6 +188,24 @@ static Expected<std::string> editObject(StringRef bytes, const CodeObject &unit,
 //===----------------------------------------------------------------------===//
 // Finishing
 //===----------------------------------------------------------------------===//
+
+/// `bytes` have been read as a code object.
+static bool isLinked(StringRef bytes) {
+  return cantFail(ElfFile::create(bytes)).getHeader().e_type != ELF::ET_REL;
+}
+
+static Expected<std::string> editAndLink(ArrayRef<std::string> objects,
+                                         ArrayRef<CodeObject> units,
+                                         StringRef notes,
+                                         const PlanIndex &plans, Linker link) {
+  std::vector<std::string> edited(objects.size());
+  for (size_t i = 0; i < objects.size(); ++i)
+    if (Error error =
+            editObject(objects[i], units[i], i ? StringRef() : notes, plans)
+                .moveInto(edited[i]))
+      return error;
+  return link(edited);
+}
 
 Expected<std::string> kabi::object::finish(ArrayRef<std::string> objects,
                                            const plan::Plan &plan, Linker link,
@@ -219,13 +236,10 @@ Expected<std::string> kabi::object::finish(ArrayRef<std::string> objects,
     return metadata;
   std::string notes = encodeNote("AMDGPU", ELF::NT_AMDGPU_METADATA, *metadata) +
                       encodeNote(plan::noteOwner, plan::noteType, encode(plan));
-  std::vector<std::string> edited(objects.size());
-  for (size_t i = 0; i < objects.size(); ++i)
-    if (Error error =
-            editObject(objects[i], units[i], i ? StringRef() : notes, plans)
-                .moveInto(edited[i]))
-      return error;
-  Expected<std::string> linked = link(edited);
+  Expected<std::string> linked =
+      objects.size() == 1 && isLinked(objects[0])
+          ? editLinkedObject(objects[0], units[0], notes, plan, suffix)
+          : editAndLink(objects, units, notes, plans, link);
   if (linked)
     if (Error error = checkFinished(*linked, plan.kernels.size()))
       return error;
@@ -240,12 +254,16 @@ Expected<std::string> kabi::object::finish(StringRef bytes, Linker link) {
     return createStringError("the object is finished already");
   if (object.fullPlanNote.empty())
     return createStringError(
-        "the object carries no plan to finish it from; compile the IR of "
-        "--emit=llvm without optimising it again");
+        "the object carries no plan to finish it from; compile the IR that "
+        "kabi wrote without optimising it again");
   plan::Result<plan::Plan> plan =
       plan::decode(object.fullPlanNote, plan::Form::Full);
   if (!plan)
     return createStringError(Twine(plan.error().message));
+  // No symbol can be added any more.
+  if (isLinked(bytes))
+    for (plan::Kernel &kernel : plan->kernels)
+      kernel.layoutSymbol.clear();
   return finish(bytes.str(), *plan, link, loweredSuffix);
 }
 

@@ -16,6 +16,15 @@ llvm::Expected<std::string> finishMetadata(llvm::ArrayRef<CodeObject> units,
                                            const plan::Plan &plan,
                                            llvm::StringRef suffix);
 
+/// Returns the linked object `bytes`, which were read as `unit`, with `notes`
+/// in place of the metadata and the full plan, and without the `suffix` of
+/// names.
+llvm::Expected<std::string> editLinkedObject(llvm::StringRef bytes,
+                                             const CodeObject &unit,
+                                             llvm::StringRef notes,
+                                             const plan::Plan &plan,
+                                             llvm::StringRef suffix);
+
 } // namespace kabi::object
 
 #endif // KABI_LIB_OBJECT_METADATA_H

@@ -1,5 +1,9 @@
 kabi_add_mlir_library(KABITarget
   Backend.cpp
+  Boundary/BodyUses.cpp
+  Boundary/Boundary.cpp
+  Boundary/Graft.cpp
+  Boundary/StandIn.cpp
   DeviceLibs.cpp
   Emit.cpp
   Import.cpp

@@ -4,6 +4,7 @@
 
 #include "LibraryFiles.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Target/Import.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Constants.h"
@@ -47,9 +48,12 @@ LogicalResult kabi::checkDefined(const Module &module, TargetAttr target,
     if (!function.isDeclaration() || function.getIntrinsicID() ||
         function.use_empty() || function.hasExternalWeakLinkage())
       continue;
-    if (function.isIntrinsic())
-      return mlir::emitError(locate(function))
-             << "unknown intrinsic '" << function.getName() << "'";
+    if (function.isIntrinsic()) {
+      mlir::InFlightDiagnostic error = mlir::emitError(locate(function))
+                                       << "unknown intrinsic '"
+                                       << function.getName() << "'";
+      return suspectNewerIR(*error.getUnderlyingDiagnostic());
+    }
     return emitUndefinedFunction(locate(function), function.getName(), target);
   }
   // Undefined LDS is the dynamically sized kind.

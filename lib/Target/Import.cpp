@@ -4,6 +4,7 @@
 
 #include "SourceSignature.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/LLVMIR/IRText.h"
 #include "kabi/Target/Backend.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "llvm/AsmParser/Parser.h"
@@ -18,6 +19,15 @@ using namespace kabi;
 /// The function attribute that caps the preloaded dwords of one kernel.
 static constexpr StringLiteral maxPreloadName = "kabi-max-preload";
 static constexpr StringLiteral unitName = "kabi.input";
+static constexpr StringLiteral uniformName = "uniform-work-group-size";
+static constexpr StringLiteral newerAdvice =
+    "newer than LLVM 22, which kabi compiles with; give its text to "
+    "kabi-compile --rewrite-boundary, and the result to its own backend";
+
+LogicalResult kabi::suspectNewerIR(Diagnostic &diagnostic) {
+  diagnostic.attachNote() << "the IR may be " << newerAdvice;
+  return failure();
+}
 
 namespace {
 class Importer {
@@ -38,6 +48,7 @@ private:
     return known ? known : fileLoc;
   }
   LogicalResult verify(const llvm::Module &module) const {
+    ScopedDiagnosticHandler handler(context, suspectNewerIR);
     return verifyLLVM(module, fileLoc, [&](const llvm::Value &function) {
       return getLoc(function.getName());
     });
@@ -61,6 +72,18 @@ private:
 
 std::unique_ptr<llvm::Module>
 Importer::parseBitcode(llvm::LLVMContext &llvmContext) {
+  // The reader may take a newer record for something else.
+  std::string producer =
+      llvm::expectedToOptional(llvm::getBitcodeProducerString(input))
+          .value_or("");
+  StringRef version = producer;
+  if (unsigned major; version.consume_front("LLVM") &&
+                      !version.consumeInteger(10, major) &&
+                      major > LLVM_VERSION_MAJOR) {
+    emitError(fileLoc) << "the bitcode is from " << producer << ", "
+                       << newerAdvice;
+    return nullptr;
+  }
   std::unique_ptr<llvm::Module> module =
       readBitcode(input.getBuffer(), llvmContext, fileLoc);
   if (!module)
@@ -89,6 +112,12 @@ std::unique_ptr<llvm::Module> Importer::parse(llvm::LLVMContext &llvmContext) {
       },
       &places);
   if (!module) {
+    text::Module outline(input.getBuffer());
+    if (StringRef triple = outline.getString("triple"); isNewerTriple(triple)) {
+      (void)verifyTriple(triple, fileLoc);
+      return nullptr;
+    }
+    ScopedDiagnosticHandler handler(context, suspectNewerIR);
     emitError(at(error.getLineNo(), error.getColumnNo()), error.getMessage());
     return nullptr;
   }
@@ -105,6 +134,8 @@ LogicalResult kabi::verifyTriple(StringRef triple, Location loc) {
   if (triple.empty() ||
       (parts.isAMDGCN() && parts.getOS() == llvm::Triple::AMDHSA))
     return success();
+  if (isNewerTriple(triple))
+    return emitError(loc) << "IR for '" << triple << "' is " << newerAdvice;
   return emitError(loc) << "the input is for '" << triple
                         << "', but kabi compiles only for " << targetTriple;
 }
@@ -168,6 +199,12 @@ LogicalResult Importer::survey(llvm::Module &module) {
     return failure();
 
   for (llvm::Function &function : module) {
+    // Newer releases write this without its value.
+    if (llvm::Attribute uniform = function.getFnAttribute(uniformName);
+        uniform.isValid() && uniform.getValueAsString().empty()) {
+      function.addFnAttr(uniformName, "true");
+      isChanged = true;
+    }
     if (!isKernel(function))
       continue;
     if (!function.hasName() || function.getName().starts_with("\1"))
@@ -177,8 +214,7 @@ LogicalResult Importer::survey(llvm::Module &module) {
   }
 
   if (llvm::none_of(module, isKernel))
-    return emitError(fileLoc, "the input has no kernel for an AMD GPU: no "
-                              "function is defined as amdgpu_kernel");
+    return emitError(fileLoc, noKernelMessage);
 
   std::optional<unsigned> waveSize = target.getWaveSize();
   for (llvm::Function &function : module) {
@@ -214,8 +250,7 @@ static void importMarks(const llvm::Function &source, KernelOp kernel) {
   kernel->setAttr(
       ROCDL::ROCDLDialect::getUniformWorkGroupSizeAttrName(),
       builder.getBoolAttr(
-          source.getFnAttribute("uniform-work-group-size").getValueAsString() ==
-          "true"));
+          source.getFnAttribute(uniformName).getValueAsString() == "true"));
   llvm::Attribute sizes = source.getFnAttribute("amdgpu-flat-work-group-size");
   kernel->setAttr(
       ROCDL::ROCDLDialect::FlatWorkGroupSizeAttrHelper::getNameStr(),

@@ -130,6 +130,9 @@ UseSummarizer::UseSummarizer(Module &module) : format(getBlockFormat(module)) {
 UseSummarizer::Scan UseSummarizer::scan(Function &function) const {
   Scan result;
   Uses &uses = result.uses;
+  if (llvm::Attribute stated = function.getFnAttribute(bodyUsesName);
+      stated.isValid())
+    uses = symbolizeUses(stated.getValueAsString()).value_or(unknownUses);
   SmallPtrSet<const Constant *, 16> seen;
   for (Instruction &instruction : instructions(function)) {
     for (Value *operand : instruction.operands())

@@ -186,6 +186,21 @@ static void testTypes(void) {
   expectType("", "expected");
 }
 
+static void testOtherBackend(void) {
+  static const char ir[] = "define amdgpu_kernel void @k(i8 %dead, i32 %x) {\n"
+                           "  novelty %x\n"
+                           "}this is past the end";
+  KabiInput text = {ir, sizeof ir - sizeof "this is past the end", "k.ll"};
+  // The second call has the context of the first.
+  for (int i = 0; i < 2; ++i)
+    EXPECT(printed(kabiRewriteBoundary(text, packed, 2),
+                   "@k.packed.lowered(i32 inreg %kabi.0,"));
+  KabiResult *result = kabiFinishObject(text);
+  EXPECT(!kabiResultSucceeded(result) &&
+         strstr(kabiResultGetDiagnostic(result, 0)->message, "not an AMDGPU"));
+  kabiResultDestroy(result);
+}
+
 int main(void) {
   EXPECT(kabiGetApiVersion() == KABI_API_VERSION);
   KabiResult *expected = compile();
@@ -195,6 +210,7 @@ int main(void) {
   testModule(expected);
   testRun();
   testTypes();
+  testOtherBackend();
   testThreads(expected);
   kabiResultDestroy(expected);
   return 0;

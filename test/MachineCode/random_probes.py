@@ -57,7 +57,7 @@ class Probe:
         self.random = random.Random(f"{chip} {seed}")
         self.parameters = ["ptr addrspace(1) %out"]
         self.arguments = [OUT.to_bytes(8, "little")]
-        self.hidden = self.random.randbytes(256)
+        self.hidden = self.make_block()
         self.lines = []
         self.expected = {}
         self.stores = 0
@@ -74,6 +74,9 @@ class Probe:
             self.lines.append(f'call void asm sideeffect "", "{clobbers}"()')
         for value in values:
             self.store(*self.transform(*value))
+
+    def make_block(self):
+        return self.random.randbytes(256)
 
     def emit(self, text):
         self.lines.append(f"%v{len(self.lines)} = {text}")
@@ -312,4 +315,5 @@ def main(folder, count, seed="0"):
     sys.exit("\n".join(faults) or 0)
 
 
-main(*sys.argv[1:])
+if __name__ == "__main__":
+    main(*sys.argv[1:])

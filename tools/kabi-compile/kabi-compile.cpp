@@ -1,9 +1,7 @@
 //===- kabi-compile.cpp - Kernels to code objects -------------------------===//
 
 #include "CompilerFlags.h"
-#include "kabi/Object/Finish.h"
 #include "kabi/Support/Output.h"
-#include "kabi/Target/Lld.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Process.h"
@@ -12,32 +10,27 @@ using namespace kabi;
 namespace cl = llvm::cl;
 
 /// Compiles the input, or finishes it if a backend has compiled it already.
+/// Without an `output`, only its boundary is rewritten.
 static mlir::FailureOr<std::string> process(CompilerSession &session,
-                                            Output output) {
+                                            std::optional<Output> output) {
   const llvm::MemoryBuffer *input = session.getInput();
   if (!input)
     return mlir::failure();
-  if (llvm::identify_magic(input->getBuffer()) !=
-      llvm::file_magic::elf_relocatable) {
+  if (!output)
+    return rewriteBoundary(*input, session.context, session.options);
+  llvm::file_magic kind = llvm::identify_magic(input->getBuffer());
+  if (kind != llvm::file_magic::elf_relocatable &&
+      kind != llvm::file_magic::elf_shared_object) {
     mlir::OwningOpRef<mlir::ModuleOp> module = session.readInput();
     // The process ends without freeing what it built.
-    return module ? compile(module.release(), session.options, output)
+    return module ? compile(module.release(), session.options, *output)
                   : mlir::FailureOr<std::string>();
   }
-  auto loc = mlir::FileLineColLoc::get(&session.context,
-                                       input->getBufferIdentifier(), 0, 0);
   if (output != Output::CodeObject)
-    return emitError(loc, "an object can only be finished, with --emit=hsaco");
-  std::string bytes;
-  if (failed(runGuarded(loc, "finishing", [&]() -> mlir::LogicalResult {
-        llvm::Error error =
-            object::finish(input->getBuffer(), linkObjects).moveInto(bytes);
-        if (error)
-          return emitError(loc, toString(std::move(error)));
-        return mlir::success();
-      })))
-    return mlir::failure();
-  return bytes;
+    return emitError(mlir::FileLineColLoc::get(
+                         &session.context, input->getBufferIdentifier(), 0, 0),
+                     "an object can only be finished, with --emit=hsaco");
+  return finishObject(*input, session.context);
 }
 
 int main(int argc, char **argv) {
@@ -63,10 +56,22 @@ int main(int argc, char **argv) {
                  clEnumValN(Output::Header, "header",
                             "A C and C++ header that packs launches")),
       cl::cat(flags.category));
+  cl::opt<bool> boundary(
+      "rewrite-boundary",
+      cl::desc(
+          "Change only the kernels' boundaries, in optimised IR of LLVM 22 "
+          "or later, for its own backend to compile"),
+      cl::cat(flags.category));
   flags.parse(argc, argv, "Compiles MLIR or LLVM IR kernels for AMD GPUs\n");
 
+  if (boundary && emit.getNumOccurrences())
+    return reportError(
+        "--rewrite-boundary writes LLVM IR, and takes no --emit");
+
   // lld resets the flags when it runs.
-  Output output = emit;
+  std::optional<Output> output;
+  if (!boundary)
+    output = emit;
   std::string outputPath = outputFlag.empty() ? "-" : outputFlag.getValue();
   if (output == Output::CodeObject && outputFlag.empty() &&
       llvm::sys::Process::StandardOutIsDisplayed())

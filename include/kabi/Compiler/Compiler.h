@@ -63,6 +63,18 @@ enum class Output {
 mlir::FailureOr<std::string>
 compile(mlir::ModuleOp module, const CompileOptions &options, Output output);
 
+/// Gives the kernels of `input` their layouts, and leaves their bodies as they
+/// are. It is optimised LLVM IR, as text, of LLVM 22 or any later release. So
+/// is the result, which that release's backend compiles.
+mlir::FailureOr<std::string> rewriteBoundary(llvm::MemoryBufferRef input,
+                                             mlir::MLIRContext &context,
+                                             const CompileOptions &options);
+
+/// Returns the code object for what a backend made of `rewriteBoundary`'s
+/// result, or of `Output::LLVMIR`.
+mlir::FailureOr<std::string> finishObject(llvm::MemoryBufferRef object,
+                                          mlir::MLIRContext &context);
+
 } // namespace kabi
 
 #endif // KABI_COMPILER_COMPILER_H

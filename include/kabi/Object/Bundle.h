@@ -22,7 +22,8 @@ inline constexpr uint64_t defaultExpansionLimit = uint64_t(4) << 30;
 
 /// Finds the code objects in `file`: a code object, a run of Clang offload
 /// bundles, compressed or not, or a 64-bit ELF library, executable or object
-/// with such a run in its `.hip_fatbin` section. Finding none is an error.
+/// with such a run in its `.hip_fatbin` section; or a module that IREE has
+/// compiled. Finding none is an error.
 llvm::Expected<FoundObjects>
 findCodeObjects(llvm::MemoryBufferRef file,
                 uint64_t expansionLimit = defaultExpansionLimit);

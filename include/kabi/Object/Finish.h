@@ -39,7 +39,7 @@ llvm::Expected<std::string> finish(llvm::ArrayRef<std::string> objects,
                                    llvm::StringRef suffix = "");
 
 /// Finishes an object that was compiled from emitted LLVM IR, and so carries
-/// its plan in a note.
+/// its plan in a note. It may be linked already, and then gets no second names.
 llvm::Expected<std::string> finish(llvm::StringRef object, Linker link);
 
 /// Gives a backend's assembly the names and notes of `finished`, an object with

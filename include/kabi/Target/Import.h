@@ -27,6 +27,19 @@ struct ImportOptions {
   bool keepFlat = false;
 };
 
+inline constexpr llvm::StringLiteral noKernelMessage =
+    "the input has no kernel for an AMD GPU: no function is defined as "
+    "amdgpu_kernel";
+
+/// Whether `triple` names AMD's GPUs as only releases after LLVM 22 do.
+inline bool isNewerTriple(llvm::StringRef triple) {
+  return triple.starts_with("amdgpu");
+}
+
+/// Text does not say which LLVM wrote it, so any that is refused may be newer.
+/// This adds a note that says so. As a handler, it passes the diagnostic on.
+llvm::LogicalResult suspectNewerIR(mlir::Diagnostic &diagnostic);
+
 /// Fails with a diagnostic at `loc` unless `triple` is empty or AMD's HSA.
 llvm::LogicalResult verifyTriple(llvm::StringRef triple, mlir::Location loc);
 

@@ -11,6 +11,10 @@ namespace kabi {
 /// Returns the format of the block that the code of `module` expects.
 BlockFormat getBlockFormat(const llvm::Module &module);
 
+/// The attribute that lists what a stand-in uses for the body that it stands
+/// for.
+inline constexpr llvm::StringLiteral bodyUsesName = "kabi-body-uses";
+
 /// Makes the `kabi.uses` summaries of the functions of one LLVM module.
 class UseSummarizer {
 public:
