@@ -27,6 +27,7 @@ config.environment["PYTHONPATH"] = str(build / "python")
 config.substitutions += [
     ("%python", config.python),
     ("%device-libs", config.device_libs),
+    ("%oldest", str(build / "oldest-packages")),
     ("%source", str(source)),
     ("%build", str(build)),
 ]

@@ -2,7 +2,7 @@
 
 from . import _native
 from ._code_object import CodeObject, Kernel, load
-from ._compile import compile, emit
+from ._compile import compile, emit, finish_object, rewrite_boundary
 from ._inputs import Format, Options, Source
 from ._inspect import Difference, Report, diff, inspect
 from ._module import KernelInfo, Layout, Module, Slot, parse
@@ -40,8 +40,10 @@ __all__ = [
     "compile",
     "diff",
     "emit",
+    "finish_object",
     "inspect",
     "llvm_version",
     "load",
     "parse",
+    "rewrite_boundary",
 ]

@@ -36,3 +36,20 @@ def emit(
     """Returns what `kabi-compile --emit=FORMAT` prints."""
     given = to_input(source, name)
     return take_text(_native.compile(given, to_output(format), to_options(options)))
+
+
+def rewrite_boundary(
+    source: Source, *, name: str | None = None, **options: Unpack[Options]
+) -> str:
+    """Gives the kernels their layouts, and leaves their bodies as they are.
+
+    `source` is optimised LLVM IR, as text, of LLVM 22 or any later release. So is
+    the result, which that release's backend compiles.
+    """
+    given = to_input(source, name)
+    return take_text(_native.rewrite_boundary(given, to_options(options)))
+
+
+def finish_object(source: Source, *, name: str | None = None) -> CodeObject:
+    """Finishes what a backend made of the IR of `rewrite_boundary` or `emit`."""
+    return CodeObject(*take(_native.finish_object(to_input(source, name))))

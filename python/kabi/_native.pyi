@@ -1,6 +1,6 @@
 import ctypes
 import enum
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ._results import NativeResult
 
@@ -77,6 +77,19 @@ class Packer:
     def _get_arguments(self) -> list[tuple[str, str, int, int, int, int, int]]: ...
     def _needs(self, field: int, /) -> bool: ...
 
+class Launcher:
+    def __init__(
+        self,
+        hsaco: bytes,
+        find_in_hip: Callable[[str], int | None],
+        read: Sequence[int],
+        block: int,
+        lds: int,
+        cooperative: bool,
+        /,
+    ) -> None: ...
+    def launch(self, values: tuple[object, ...], /) -> None: ...
+
 class Memory:
     def allocate(self, name: bytes, size: int, /) -> int: ...
     def view(self, address: int, size: int, /) -> memoryview: ...
@@ -98,6 +111,8 @@ def compile(input: _Input, output: Output, options: _Options, /) -> NativeResult
 def create_program(
     input: _Input, options: _Options, /
 ) -> tuple[Program, NativeResult]: ...
+def rewrite_boundary(input: _Input, options: _Options, /) -> NativeResult: ...
+def finish_object(input: _Input, /) -> NativeResult: ...
 def describe_type(type: bytes, /) -> NativeResult: ...
 def from_dlpack(
     value: object, /

@@ -5,10 +5,12 @@ from __future__ import annotations
 import ctypes
 import operator
 from collections.abc import Mapping, Sequence
+from typing import Literal, get_args
 
 from . import _memrefs, _native, _values
 
-_ABIS = ("preserve", "reorder", "pack", "precompute")
+Abi = Literal["preserve", "reorder", "pack", "precompute"]
+ABIS: tuple[Abi, ...] = get_args(Abi)
 
 
 def _check(what: str, value: int, low: int, bits: int) -> int:
@@ -36,7 +38,7 @@ class Packer(_native.Packer):
 
     def __init__(self, plan: _native.Plan, index: int) -> None:
         super().__init__(plan, index)
-        self.abi = _ABIS[self._get_abi()]
+        self.abi = ABIS[self._get_abi()]
         self.arguments = _values.to_arguments(self._get_arguments())
         """The source signature, where a memref counts as 3 + 2 * rank arguments."""
         self._view_params = (ctypes.c_void_p * self.num_params).from_buffer

@@ -59,6 +59,7 @@ NB_MODULE(_native, module) {
   module.attr("llvm_version") = kabiGetLLVMVersion();
   bindEnums(module);
   bindDLPack(module);
+  bindLauncher(module);
   bindPacker(module);
   bindRun(module);
 
@@ -69,6 +70,8 @@ NB_MODULE(_native, module) {
       .def("binary", &call<kabiModuleGetBinary, Module, nb::bytes>);
   module.def("parse", &create<kabiModuleParse, Module>)
       .def("compile", &call<kabiCompile, Input, KabiOutput, Options>)
+      .def("rewrite_boundary", &call<kabiRewriteBoundary, Input, Options>)
+      .def("finish_object", &call<kabiFinishObject, Input>)
       .def("describe_type", &call<kabiDescribeType, nb::bytes>)
       .def("inspect", &call<kabiInspect, Input, KabiReportFormat, Options>)
       .def("diff",

@@ -18,6 +18,7 @@ inline nb::object decode(const char *text) {
 }
 
 void bindDLPack(nb::module_ &module);
+void bindLauncher(nb::module_ &module);
 void bindPacker(nb::module_ &module);
 void bindRun(nb::module_ &module);
 

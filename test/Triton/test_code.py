@@ -12,6 +12,10 @@ from triton.compiler import ASTSource
 from triton_corpus import liger, own
 from triton_corpus.host import Tensor
 
+not_on_oldest = pytest.mark.skipif(
+    triton.__version__.startswith("3.6."), reason="stock Triton cannot compile this"
+)
+
 
 @triton.jit
 def multiply_add(out, x, y):
@@ -47,10 +51,12 @@ def test_options(options, text):
     assert text in packed
 
 
+@not_on_oldest
 def test_address_sanitizer(monkeypatch):
     monkeypatch.setenv("TRITON_ENABLE_ASAN", "1")
-    for assembly in compile_both():
-        assert "gfx942:xnack+" in assembly
+    stock, packed = compile_both()
+    assert stock.splitlines()[0] == packed.splitlines()[0]
+    for assembly in (stock, packed):
         assert "__asan_report_store4" in assembly
 
 
@@ -59,12 +65,29 @@ def count_float_operations(kernel):
 
 
 def test_arithmetic_is_unchanged():
-    """With `contract` flags in place of Triton's fusion, this would fuse less."""
     call = liger.get_launches()["swiglu"]
     stock = count_float_operations(call.compile())
     kabi.triton.enable("pack")
     assert count_float_operations(call.compile()) == stock
     assert stock["v_fmac_f32"] > 0
+
+
+def test_the_stock_ir_is_kept():
+    """AOTInductor compiles it for other chips, with no step to finish the object."""
+    call = own.get_launches()["softmax"]
+    stock = call.compile().asm["llir"]
+    kabi.triton.enable("pack")
+    assert call.compile().asm["llir"] == stock
+
+
+@not_on_oldest
+def test_clusters_get_a_mode_that_can_be_launched(caplog):
+    source = ASTSource(multiply_add, {"out": "*fp32", "x": "fp32", "y": "fp32"})
+    kabi.triton.enable("pack")
+    kernel = triton.compile(source, GPUTarget("hip", "gfx1250", 32), {"num_ctas": 2})
+    assert kernel.metadata.kabi_abi == "reorder"
+    assert kabi.load(kernel.kernel).kernels["multiply_add"].abi == "reorder"
+    assert "get the mode 'reorder', not 'pack'" in caplog.text
 
 
 def test_attention_is_no_worse():
@@ -80,24 +103,23 @@ def test_attention_is_no_worse():
 
 def test_dumped_assembly_can_be_edited(hip, monkeypatch, tmp_path):
     def run():
-        triton.jit(multiply_add.fn)[(1,)](Tensor("float32"), 2.0, 3.0)
-        return hip.dispatches.pop()
+        kernel = triton.jit(multiply_add.fn)[(1,)](Tensor("float32"), 2.0, 3.0)
+        assert hip.dispatches.pop().symbol == "multiply_add.packed"
+        return kabi.inspect(kernel.kernel).kernels[0]["code_size"]
 
     kabi.triton.enable("pack")
     monkeypatch.setenv("TRITON_ALWAYS_COMPILE", "1")
     monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("TRITON_DUMP_DIR", str(tmp_path / "dump"))
     monkeypatch.setenv("TRITON_KERNEL_DUMP", "1")
-    assert run().symbol == "multiply_add.packed"
+    size = run()
 
     for path in tmp_path.glob("dump/*/*"):
         if path.suffix == ".amdgcn":
-            path.write_text(
-                path.read_text().replace(".offset: ", ".edited: 1\n        .offset: ")
-            )
+            path.write_text(path.read_text().replace("s_endpgm", "s_nop 0\ns_endpgm"))
         else:
             path.unlink()
     monkeypatch.delenv("TRITON_KERNEL_DUMP")
     monkeypatch.setenv("TRITON_OVERRIDE_DIR", str(tmp_path / "dump"))
     monkeypatch.setenv("TRITON_KERNEL_OVERRIDE", "1")
-    assert [entry[".edited"] for entry, _ in run().entries] == [1, 1, 1]
+    assert run() == size + 4

@@ -236,3 +236,21 @@ def test_scratch_pointers(hip, monkeypatch):
     got = get_sources(check(hip, launch(profiled, (2, 5), Tensor("int32"), 5)))
     assert (got[2, 0], got[3, 0]) == (bytes(8), struct.pack("Q", scratch.address))
     assert requests == [(480, 16, 0)] * 3
+
+
+@triton.jit
+def spread(out, long, short):
+    tl.store(out, (long >> 32) + short + tl.num_programs(1))
+
+
+def test_precompute_passes_the_packed_segment(hip):
+    out = Tensor("int64")
+    kabi.triton.enable("precompute")
+    compiled = spread[(2, 3)](out, 0x1122334455, 7)
+    got = hip.dispatches.pop()
+    assert (got.symbol, got.shape[:6]) == ("spread.precomputed", [2, 3, 1, 256, 1, 1])
+    kernel = kabi.load(compiled.kernel).kernels["spread"]
+    segment = kernel.pack(out.address, 0x1122334455, 7, 0, 0, grid=(2, 3), block=256)
+    for entry, data in got.entries:
+        assert data == segment[entry[".offset"] :][: entry[".size"]]
+    assert struct.pack("Q", out.address) in b"".join(data for _, data in got.entries)

@@ -2,6 +2,7 @@
 
 import itertools
 from concurrent.futures import ThreadPoolExecutor
+from typing import get_args
 
 import kabi.triton
 import pytest
@@ -10,7 +11,7 @@ import triton.language as tl
 from kabi.triton import _backend
 from triton_corpus.host import Tensor
 
-MODES = (None, "preserve", "reorder", "pack")
+MODES = (None, *get_args(kabi.triton.Abi))
 
 
 def add(dead, out, value):
@@ -49,7 +50,7 @@ def test_each_mode_has_its_own_caches(hits, monkeypatch, tmp_path):
     for abi in itertools.chain(*itertools.permutations(MODES, 2)):
         switch_to(abi)
         assert get_mode(compile_add(function)) == abi
-    assert hits == [False] * 4
+    assert hits == [False] * len(MODES)
 
     # A new function has nothing in memory, like one in a new process.
     kabi.triton.enable("pack")
@@ -57,7 +58,7 @@ def test_each_mode_has_its_own_caches(hits, monkeypatch, tmp_path):
     for abi in MODES:
         switch_to(abi)
         assert get_mode(compile_add(function)) == abi
-    assert hits[4:] == [True] * 4
+    assert hits[len(MODES) :] == [True] * len(MODES)
 
 
 def test_another_build_misses_the_cache(hits, monkeypatch, tmp_path):
@@ -67,7 +68,7 @@ def test_another_build_misses_the_cache(hits, monkeypatch, tmp_path):
     other = tmp_path / "libkabi.so"
     other.write_text("another build")
     monkeypatch.setattr(_backend, "_find_compiler_library", lambda: other)
-    monkeypatch.setattr(_backend, "_hash_kabi", _backend._hash_kabi.__wrapped__)
+    monkeypatch.setattr(_backend, "hash_kabi", _backend.hash_kabi.__wrapped__)
     compile_add(triton.jit(add))
     assert hits[1:] == [False]
 
@@ -84,11 +85,9 @@ def test_a_kernel_keeps_its_mode(hip, then, now):
 def test_another_launcher_cannot_find_a_packed_kernel():
     kabi.triton.enable("pack")
     kernel = compile_add(triton.jit(add))
-    stock = triton.compiler.CompiledKernel(
-        kernel.src, kernel.metadata_group, kernel.hash
-    )
+    utilities = triton.runtime.driver.active.utils
     with pytest.raises(RuntimeError, match="not found"):
-        stock[1, 1, 1]
+        utilities.load_binary(kernel.name, kernel.kernel, 0, 0)
 
 
 def test_no_switch_while_kernels_are_queued():
@@ -105,8 +104,7 @@ def test_unknown_mode():
         kabi.triton.enable("packed")
 
 
-@pytest.mark.parametrize("version", ["3.5.1", "3.8.0", "3.60.0"])
-def test_other_releases(monkeypatch, version):
-    monkeypatch.setattr(triton, "__version__", version)
-    with pytest.raises(RuntimeError, match=f"3.6 and 3.7, but this is .*{version}"):
+def test_an_older_release(monkeypatch):
+    monkeypatch.setattr(triton, "__version__", "3.5.1")
+    with pytest.raises(RuntimeError, match="3.6 or later, but this is Triton 3.5.1"):
         kabi.triton.enable()

@@ -6,14 +6,15 @@ Run it as `PYTHONPATH=build/python build/venv/bin/python tools/bench/triton_kern
 # mypy: disable-error-code="import-untyped"
 
 import argparse
+import operator
 import statistics
-import subprocess
 import tempfile
+import time
 import timeit
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import kabi
 import kabi.triton
@@ -22,8 +23,8 @@ from triton_corpus import liger, own
 from triton_corpus.hip import Hip
 from triton_corpus.host import Launch
 
-MODES: tuple[kabi.triton.Abi, ...] = ("preserve", "reorder", "pack")
-STOCK, PEER = "stock Triton", "peer"
+MODES: tuple[kabi.triton.Abi, ...] = get_args(kabi.triton.Abi)
+STOCK = "stock Triton"
 
 # The figures of one kernel, as kabi-inspect gives them.
 Figures = dict[str, Any]
@@ -43,38 +44,21 @@ def switch_to(mode: str) -> None:
             kabi.triton.enable(abi)
 
 
-def compile_with_peer(llir: str) -> bytes:
-    with tempfile.NamedTemporaryFile() as output:
-        command = "clang-22 -O3 --target=amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib"
-        command += " -mllvm -amdgpu-kernarg-preload-count=16 -ffp-contract=fast -x ir -"
-        subprocess.run(
-            [*command.split(), "-o", output.name], input=llir.encode(), check=True
-        )
-        return Path(output.name).read_bytes()
-
-
 def measure_code(launch: Launch) -> dict[str, Figures]:
-    switch_to(STOCK)
-    stock = launch.compile()
-    objects = {STOCK: stock.kernel, PEER: compile_with_peer(stock.asm["llir"])}
-    for abi in MODES:
-        switch_to(abi)
-        objects[abi] = launch.compile().kernel
+    objects = {}
+    for mode in (STOCK, *MODES):
+        switch_to(mode)
+        objects[mode] = launch.compile().kernel
     return {name: kabi.inspect(data).kernels[0] for name, data in objects.items()}
 
 
-def time_stages(launch: Launch, mode: str) -> float:
-    """Returns the milliseconds that one compilation spends after LLVM IR."""
+def time_compile(launch: Launch, mode: str) -> float:
+    """Returns the milliseconds of CPU time that one whole compilation takes."""
     switch_to(mode)
     launch.kernel.device_caches.clear()
-    stages: dict[str, int] = {}
     with triton.knobs.compilation.scope():
         triton.knobs.compilation.always_compile = True
-        triton.knobs.compilation.listener = lambda times, **_: stages.update(
-            times.lowering_stages
-        )
-        launch.compile()
-    return (stages.get("amdgcn", 0) + stages["hsaco"]) / 1000
+        return timeit.timeit(launch.compile, number=1, timer=time.process_time) * 1000
 
 
 def time_launcher(launch: Launch, mode: str) -> float:
@@ -91,7 +75,7 @@ def time_launcher(launch: Launch, mode: str) -> float:
 
 def print_code(launches: dict[str, Launch]) -> None:
     kernels = {name: measure_code(launch) for name, launch in launches.items()}
-    compilers = (STOCK, PEER, *MODES)
+    compilers = (STOCK, *MODES)
 
     def totals(compiler: str) -> list[Any]:
         def total(*keys: str) -> int:
@@ -132,7 +116,7 @@ def print_times(launches: dict[str, Launch], repeats: int) -> None:
     modes = (STOCK, *MODES)
     rows = []
     for title, measure, combine in (
-        ("Stages after LLVM IR, total (ms)", time_stages, sum),
+        ("Compilation, total (ms)", time_compile, sum),
         ("Launcher, mean (µs)", time_launcher, statistics.fmean),
     ):
         best = []
@@ -140,9 +124,10 @@ def print_times(launches: dict[str, Launch], repeats: int) -> None:
             # The modes take turns, so that a busy moment costs them alike.
             rounds = [[measure(launch, mode) for mode in modes] for _ in range(repeats)]
             best.append([min(times) for times in zip(*rounds, strict=True)])
-        rows.append(
-            [title, *(f"{combine(times):.2f}" for times in zip(*best, strict=True))]
-        )
+        columns = list(zip(*best, strict=True))
+        rows.append([title, *(f"{combine(times):.2f}" for times in columns)])
+        worst = (max(map(operator.truediv, times, columns[0])) for times in columns)
+        rows.append(["worst ratio of a kernel", *(f"{each:.2f}" for each in worst)])
     print_table(f"Times, each the best of {repeats}:", ["Time", *modes], rows)
 
 

@@ -1,16 +1,18 @@
-"""Makes Triton's AMD backend compile with kabi."""
+"""Gives Triton's kernels for AMD GPUs, and so Inductor's, kabi's layouts."""
 
 # mypy: disable-error-code="import-untyped"
 
-from typing import Literal, get_args
+import os
 
 import triton
 
-__all__ = ["disable", "enable"]
+from .._autoload import VARIABLE
+from .._packer import ABIS, Abi
+from . import _mode
 
-Abi = Literal["preserve", "reorder", "pack"]
+__all__ = ["Abi", "disable", "enable"]
 
-_RELEASES = ("3.6", "3.7")
+_OLDEST = (3, 6)
 
 
 def enable(abi: Abi = "reorder") -> None:
@@ -19,28 +21,33 @@ def enable(abi: Abi = "reorder") -> None:
     Each mode has its own caches, and a compiled kernel keeps its mode. No other
     thread may be compiling meanwhile.
     """
-    if abi not in get_args(Abi):
-        raise ValueError(f"abi must be preserve, reorder or pack, not {abi!r}")
-    if not _is_supported():
+    if abi not in ABIS:
+        raise ValueError(f"the mode must be one of {', '.join(ABIS)}, not {abi!r}")
+    if tuple(map(int, triton.__version__.split(".")[:2])) < _OLDEST:
         raise RuntimeError(
-            f"kabi works with Triton {' and '.join(_RELEASES)}, but this is Triton "
-            f"{triton.__version__}. Later releases write IR that LLVM 22 cannot read, "
-            "and earlier ones are untested. "
-            f"Try: pip install 'triton=={_RELEASES[-1]}.*'"
+            "kabi needs Triton {}.{} or later, ".format(*_OLDEST)
+            + f"but this is Triton {triton.__version__}"
         )
-    # These modules import parts of Triton that other releases lack.
-    from . import _hooks
-
-    _hooks.install(abi)
+    _switch(abi)
 
 
 def disable() -> None:
     """Returns to stock Triton. Kernels that kabi has compiled stay usable."""
-    if _is_supported():
-        from . import _hooks
-
-        _hooks.remove()
+    _switch(None)
 
 
-def _is_supported() -> bool:
-    return ".".join(triton.__version__.split(".")[:2]) in _RELEASES
+def _switch(abi: Abi | None) -> None:
+    if abi == _mode.enabled:
+        return
+    # These modules import parts of Triton that older releases lack.
+    from . import _hooks, _inductor
+
+    _hooks.switch(abi)
+    _inductor.follow_switch()
+
+
+if _requested := os.environ.get(VARIABLE):
+    try:
+        enable(_requested)  # type: ignore[arg-type]
+    except ValueError as error:
+        raise ValueError(f"{VARIABLE}: {error}") from None

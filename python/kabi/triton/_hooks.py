@@ -1,4 +1,4 @@
-"""The three places in Triton that change while kabi is on."""
+"""The places in Triton that kabi changes."""
 
 # mypy: disable-error-code="import-untyped"
 
@@ -8,13 +8,18 @@ from dataclasses import replace
 from typing import Any
 
 from triton.backends import backends
-from triton.compiler import compiler
+from triton.compiler import CompiledKernel
 from triton.runtime import JITFunction, _async_compile
 
+from .._packer import Abi
+from . import _launcher, _mode
 from ._backend import Backend
-from ._kernel import Kernel
 
 _undo = ExitStack()
+
+# This one stays, since a kernel outlives the mode. A subclass would not do:
+# Inductor unpickles each kernel as a plain CompiledKernel.
+CompiledKernel._init_handles = _launcher.follow_plans(CompiledKernel._init_handles)
 
 
 def _make_caches_property(abi: str) -> property:
@@ -37,21 +42,17 @@ def _make_caches_property(abi: str) -> property:
     return property(get, reset)
 
 
-def install(abi: str) -> None:
-    remove()
-    stock = backends["amd"]
-    _undo.callback(backends.__setitem__, "amd", stock)
-    backends["amd"] = replace(stock, compiler=type("Backend", (Backend,), {"abi": abi}))
-
-    _undo.callback(setattr, compiler, "CompiledKernel", compiler.CompiledKernel)
-    compiler.CompiledKernel = Kernel
-
-    _undo.callback(delattr, JITFunction, "device_caches")
-    JITFunction.device_caches = _make_caches_property(abi)
-
-
-def remove() -> None:
+def switch(abi: Abi | None) -> None:
     # A queued kernel would be compiled in the new mode, and cached under the old.
     if _async_compile.active_mode.get() is not None:
         raise RuntimeError("kabi's mode cannot change inside AsyncCompileMode")
     _undo.close()
+    _mode.enabled = abi
+    if abi is None:
+        return
+    stock = backends["amd"]
+    _undo.callback(backends.__setitem__, "amd", stock)
+    backends["amd"] = replace(stock, compiler=Backend)
+
+    _undo.callback(delattr, JITFunction, "device_caches")
+    JITFunction.device_caches = _make_caches_property(abi)

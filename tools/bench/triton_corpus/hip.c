@@ -52,6 +52,8 @@ hipError_t hipModuleLoadDataEx(hipModule_t *module, const void *image,
   return hipSuccess;
 }
 
+hipError_t hipModuleUnload(hipModule_t module) { return hipSuccess; }
+
 hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module,
                                 const char *name) {
   *function = onGetFunction(module, name);
@@ -64,11 +66,11 @@ hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute,
   return hipSuccess;
 }
 
-/// Addresses below 4 GiB are the host's.
+/// Addresses below 64 KiB are the host's.
 hipError_t hipPointerGetAttribute(void *data, hipPointer_attribute attribute,
                                   hipDeviceptr_t pointer) {
   *(hipDeviceptr_t *)data = pointer;
-  return (uintptr_t)pointer >> 32 ? hipSuccess : hipErrorInvalidValue;
+  return (uintptr_t)pointer >> 16 ? hipSuccess : hipErrorInvalidValue;
 }
 
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX,

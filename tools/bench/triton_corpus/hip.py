@@ -6,6 +6,7 @@ import ctypes
 import os
 import struct
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,14 +24,21 @@ class Dispatch:
     cooperative: bool
     #: The explicit `.args` entries, each with the bytes that HIP copies for it.
     entries: list[tuple[dict[str, Any], bytes]]
+    #: The code object.
+    image: bytes
 
 
-def _read_kernels(address: int) -> Any:
+def _copy_image(address: int) -> bytes:
+    """HIP is not told the size. The section headers come last."""
+    table, size, count = struct.unpack("<40xQ10xHH", ctypes.string_at(address, 62))
+    return ctypes.string_at(address, table + size * count)
+
+
+def _read_kernels(image: bytes) -> Any:
     """Returns the metadata of a code object, as HIP finds it: in an ELF note."""
 
     def read(layout: str, offset: int) -> tuple[Any, ...]:
-        size = struct.calcsize(layout)
-        return struct.unpack(layout, ctypes.string_at(address + offset, size))
+        return struct.unpack_from(layout, image, offset)
 
     table, entry_size, count = read("<32xQ14xHH", 0)
     headers = [read("<I4xQ16xQ", table + i * entry_size) for i in range(count)]
@@ -76,7 +84,8 @@ class Hip:
             TRITON_CACHE_DIR=str(folder / "cache"),
             CC="clang-22",
         )
-        stand_in_for_torch()
+        if "torch" not in sys.modules:
+            stand_in_for_torch()
         triton.runtime.driver.set_active(triton.backends.backends["amd"].driver())
 
     def ignore_launches(self) -> None:
@@ -86,22 +95,23 @@ class Hip:
     def _get_variable(self, name: str) -> ctypes.c_void_p:
         return ctypes.c_void_p.in_dll(self._library, name)
 
-    def _get_function(self, image: int, name: bytes) -> int | None:
+    def _get_function(self, address: int, name: bytes) -> int | None:
+        image = _copy_image(address)
         for kernel in _read_kernels(image):
             if kernel[".name"] == name.decode():
-                self._kernels.append(kernel)
+                self._kernels.append((kernel, image))
                 return len(self._kernels) - 1
         return None
 
     def _launch(
         self, function: int, shape: Any, cooperative: bool, params: Any
     ) -> None:
-        kernel = self._kernels[function]
+        kernel, image = self._kernels[function]
         entries = [
             (entry, ctypes.string_at(params[index], entry[".size"]))
             for index, entry in enumerate(kernel.get(".args", []))
             if not entry[".value_kind"].startswith("hidden_")
         ]
         self.dispatches.append(
-            Dispatch(kernel[".name"], shape[:7], cooperative, entries)
+            Dispatch(kernel[".name"], shape[:7], cooperative, entries, image)
         )
