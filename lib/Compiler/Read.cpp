@@ -6,6 +6,7 @@
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Support/Guard.h"
 #include "kabi/Target/Backend.h"
+#include "kabi/Target/Boundary.h"
 #include "kabi/Target/Import.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
@@ -114,6 +115,22 @@ readMlir(std::unique_ptr<llvm::MemoryBuffer> buffer, Location loc) {
   return module;
 }
 
+static OwningOpRef<ModuleOp> readLLVMIR(llvm::MemoryBufferRef input,
+                                        Location loc,
+                                        const CompileOptions &options) {
+  ImportOptions importOptions{makeTarget(options.target, nullptr, loc),
+                              !options.target.codeObjectVersion,
+                              options.target.keepFlat};
+  if (!importOptions.target)
+    return nullptr;
+  OwningOpRef<gpu::GPUModuleOp> kernels = importLLVMIR(input, importOptions);
+  if (!kernels)
+    return nullptr;
+  OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
+  module->push_back(kernels.release());
+  return module;
+}
+
 OwningOpRef<ModuleOp> kabi::readModule(llvm::MemoryBufferRef input,
                                        MLIRContext &context,
                                        const CompileOptions &options) {
@@ -127,26 +144,40 @@ OwningOpRef<ModuleOp> kabi::readModule(llvm::MemoryBufferRef input,
     return nullptr;
   if (getInputKind(*buffer) == InputKind::Mlir)
     return readMlir(std::move(buffer), loc);
-
-  ImportOptions importOptions{makeTarget(options.target, nullptr, loc),
-                              !options.target.codeObjectVersion,
-                              options.target.keepFlat};
-  if (!importOptions.target)
-    return nullptr;
-  OwningOpRef<gpu::GPUModuleOp> kernels = importLLVMIR(*buffer, importOptions);
-  if (!kernels)
-    return nullptr;
-  OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
-  module->push_back(kernels.release());
-  return module;
+  return readLLVMIR(*buffer, loc, options);
 }
 
-static std::unique_ptr<llvm::Module> readLLVMIR(llvm::MemoryBufferRef input,
-                                                llvm::LLVMContext &context,
-                                                FileLineColLoc loc) {
+FailureOr<std::string> kabi::rewriteBoundary(llvm::MemoryBufferRef input,
+                                             MLIRContext &context,
+                                             const CompileOptions &options) {
+  StringRef name = input.getBufferIdentifier(), bytes = input.getBuffer();
+  auto loc = FileLineColLoc::get(&context, name, 0, 0);
+  bytes.consume_front(byteOrderMark);
+  if (isBitcode(bytes) || isBytecode(input))
+    return emitError(loc, "only the text of LLVM IR can have its boundary "
+                          "rewritten");
+  if (failed(checkInput({bytes, name}, InputKind::LLVM, loc)))
+    return failure();
+
+  // The other backend goes by the IR for all of these.
+  CompileOptions layout = options;
+  layout.target.codeObjectVersion = {};
+  layout.target.link = {};
+  return replaceBoundaries(
+      {bytes, name}, context, [&](llvm::MemoryBufferRef standIns) {
+        OwningOpRef<ModuleOp> module = readLLVMIR(standIns, loc, layout);
+        return module ? compile(*module, layout, Output::LLVMIR)
+                      : FailureOr<std::string>();
+      });
+}
+
+static std::unique_ptr<llvm::Module> readPart(llvm::MemoryBufferRef input,
+                                              llvm::LLVMContext &context,
+                                              FileLineColLoc loc) {
   std::unique_ptr<llvm::MemoryBuffer> buffer = openInput(input, loc);
-  if (!buffer)
+  if (!buffer || failed(verifyProducer(*buffer, loc)))
     return nullptr;
+  ScopedDiagnosticHandler handler(loc.getContext(), suspectNewerIR);
   llvm::SMDiagnostic error;
   std::unique_ptr<llvm::Module> module = parseIR(
       *buffer, error, context, llvm::ParserCallbacks([](StringRef, StringRef) {
@@ -157,11 +188,8 @@ static std::unique_ptr<llvm::Module> readLLVMIR(llvm::MemoryBufferRef input,
                                   std::max(error.getLineNo(), 0),
                                   error.getColumnNo() + 1),
               error.getMessage());
-  if (!module || failed(verifyTriple(module->getTargetTriple().str(), loc)) ||
-      failed(verifyLLVM(*module, loc)))
-    return nullptr;
-  module->setTargetTriple(llvm::Triple(targetTriple));
-  return module;
+  return module && succeeded(verifyLLVM(*module, loc)) ? std::move(module)
+                                                       : nullptr;
 }
 
 /// A mark such as `!kabi.optimized` speaks of a whole module.
@@ -201,9 +229,10 @@ static OwningOpRef<ModuleOp> readLinked(ArrayRef<llvm::MemoryBufferRef> inputs,
     std::optional<llvm::Linker> linker;
     for (auto [position, input] : llvm::enumerate(inputs)) {
       FileLineColLoc loc = getFileLoc(input, context);
-      std::unique_ptr<llvm::Module> part = readLLVMIR(input, llvmContext, loc);
-      if (!part)
+      std::unique_ptr<llvm::Module> part = readPart(input, llvmContext, loc);
+      if (!part || failed(verifyTriple(part->getTargetTriple().str(), loc)))
         return failure();
+      part->setTargetTriple(llvm::Triple(targetTriple));
       for (llvm::Function &kernel : llvm::make_filter_range(*part, isKernel))
         keepThroughLinking(kernel, whole.get(), position);
       if (!whole) {

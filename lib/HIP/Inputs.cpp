@@ -4,31 +4,12 @@
 
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Target/Import.h"
-#include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/Config/llvm-config.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Object/Archive.h"
 
 using namespace llvm;
 using namespace kabi;
 using namespace kabi::hip;
-
-/// Newer bitcode may well be read without an error, and mean something else.
-static LogicalResult checkProducer(MemoryBufferRef bitcode,
-                                   mlir::Location loc) {
-  std::string producer =
-      expectedToOptional(getBitcodeProducerString(bitcode)).value_or("");
-  StringRef version = StringRef(producer).drop_until(isDigit);
-  unsigned major = 0;
-  if (version.take_while(isDigit).getAsInteger(10, major) ||
-      major <= LLVM_VERSION_MAJOR)
-    return success();
-  return mlir::emitError(loc)
-         << "this bitcode is from LLVM " << version
-         << ", which is newer than kabi's LLVM " LLVM_VERSION_STRING
-            "; use clang "
-         << LLVM_VERSION_MAJOR << " or an older one";
-}
 
 namespace {
 struct Reader {
@@ -52,7 +33,7 @@ LogicalResult Reader::add(MemoryBufferRef bytes,
               "already; give clang kabi's --config in each step, and not "
               "-fno-offload-lto, nor, before clang 20, --offload-new-driver "
               "with -fgpu-rdc";
-  if (failed(checkProducer(bytes, place)))
+  if (failed(verifyProducer(bytes, place, "use clang 22 or an older one")))
     return failure();
   std::unique_ptr<Module> part = readBitcode(bytes.getBuffer(), context, place);
   if (!part || failed(verifyTriple(part->getTargetTriple().str(), place)))

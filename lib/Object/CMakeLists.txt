@@ -5,7 +5,9 @@ kabi_add_library(KABIObject
   CText.cpp
   Embedded.cpp
   Finish.cpp
+  FinishLinked.cpp
   FinishMetadata.cpp
+  IREEModule.cpp
   Metadata.cpp
   ObjectPlan.cpp
   PlanHeader.cpp

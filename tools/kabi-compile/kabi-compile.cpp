@@ -2,9 +2,7 @@
 
 #include "CompilerFlags.h"
 #include "kabi/Object/Bundle.h"
-#include "kabi/Object/Finish.h"
 #include "kabi/Support/Output.h"
-#include "kabi/Target/Lld.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Process.h"
@@ -13,27 +11,19 @@ using namespace kabi;
 namespace cl = llvm::cl;
 
 static bool isObject(llvm::MemoryBufferRef input) {
-  return llvm::identify_magic(input.getBuffer()) ==
-         llvm::file_magic::elf_relocatable;
+  llvm::file_magic kind = llvm::identify_magic(input.getBuffer());
+  return kind == llvm::file_magic::elf_relocatable ||
+         kind == llvm::file_magic::elf_shared_object;
 }
 
 /// Finishes what a backend has compiled already.
 static mlir::FailureOr<std::string>
 finish(CompilerSession &session, llvm::MemoryBufferRef input, Output output) {
-  auto loc = mlir::FileLineColLoc::get(&session.context,
-                                       input.getBufferIdentifier(), 0, 0);
   if (output != Output::CodeObject)
-    return emitError(loc, "an object can only be finished, with --emit=hsaco");
-  std::string bytes;
-  if (failed(runGuarded(loc, "finishing", [&]() -> mlir::LogicalResult {
-        llvm::Error error =
-            object::finish(input.getBuffer(), linkObjects).moveInto(bytes);
-        if (error)
-          return emitError(loc, toString(std::move(error)));
-        return mlir::success();
-      })))
-    return mlir::failure();
-  return bytes;
+    return emitError(mlir::FileLineColLoc::get(
+                         &session.context, input.getBufferIdentifier(), 0, 0),
+                     "an object can only be finished, with --emit=hsaco");
+  return finishObject(input, session.context);
 }
 
 static mlir::FailureOr<std::string> fail(const llvm::Twine &message) {
@@ -90,6 +80,13 @@ static mlir::FailureOr<std::string> process(CompilerSession &session,
   return compile(modules, session.options, output);
 }
 
+static mlir::FailureOr<std::string> rewrite(CompilerSession &session) {
+  llvm::SmallVector<llvm::MemoryBufferRef> inputs = session.getInputs();
+  if (inputs.empty())
+    return mlir::failure();
+  return rewriteBoundary(inputs.front(), session.context, session.options);
+}
+
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   CompilerFlags flags(/*takesSeveral=*/true);
@@ -113,6 +110,12 @@ int main(int argc, char **argv) {
                  clEnumValN(Output::Header, "header",
                             "A C and C++ header that packs launches")),
       cl::cat(flags.category));
+  cl::opt<bool> boundary(
+      "rewrite-boundary",
+      cl::desc(
+          "Change only the kernels' boundaries, in optimised IR of LLVM 22 "
+          "or later, for its own backend to compile"),
+      cl::cat(flags.category));
   flags.parse(argc, argv,
               R"(Compiles MLIR, LLVM IR, HIP or OpenCL kernels for AMD GPUs
 
@@ -120,8 +123,14 @@ int main(int argc, char **argv) {
   a bundle with one for each. Arguments after -- go to clang.
 )");
 
+  if (boundary && emit.getNumOccurrences())
+    return reportError(
+        "--rewrite-boundary writes LLVM IR, and takes no --emit");
+  if (boundary && (flags.inputs.size() > 1 || flags.chips.size() > 1))
+    return reportError("--rewrite-boundary takes one input and one chip");
+
   // lld resets the flags when it runs.
-  Output output = emit;
+  Output output = boundary ? Output::LLVMIR : emit;
   std::string outputPath = outputFlag.empty() ? "-" : outputFlag.getValue();
   if (output == Output::CodeObject && outputFlag.empty() &&
       llvm::sys::Process::StandardOutIsDisplayed())
@@ -129,8 +138,9 @@ int main(int argc, char **argv) {
 
   CompilerSession session(flags);
   mlir::FailureOr<std::string> bytes =
-      flags.chips.size() > 1 ? bundle(session, flags.chips, output)
-                             : process(session, flags.chips, output);
+      boundary                 ? rewrite(session)
+      : flags.chips.size() > 1 ? bundle(session, flags.chips, output)
+                               : process(session, flags.chips, output);
   session.clearProgress();
   if (failed(bytes))
     session.exit(1);

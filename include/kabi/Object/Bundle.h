@@ -27,7 +27,8 @@ inline constexpr uint64_t defaultExpansionLimit = uint64_t(4) << 30;
 /// Finds the code objects in `file`: a code object; a run of Clang offload
 /// bundles, compressed or not; a 64-bit ELF library, executable or object with
 /// such a run in its `.hip_fatbin` section, or else with objects among its
-/// data; or MLIR with `gpu.binary` operations. Finding none is an error.
+/// data; MLIR with `gpu.binary` operations; or a module that IREE has compiled.
+/// Finding none is an error.
 llvm::Expected<FoundObjects>
 findCodeObjects(llvm::MemoryBufferRef file,
                 uint64_t expansionLimit = defaultExpansionLimit);

@@ -27,6 +27,29 @@ struct ImportOptions {
   bool keepFlat = false;
 };
 
+inline constexpr llvm::StringLiteral noKernelMessage =
+    "the input has no kernel for an AMD GPU: no function is defined as "
+    "amdgpu_kernel";
+
+/// Whether `triple` names AMD's GPUs as only releases after LLVM 22 do.
+inline bool isNewerTriple(llvm::StringRef triple) {
+  return triple.starts_with("amdgpu");
+}
+
+inline constexpr llvm::StringLiteral newerIRAdvice =
+    "give its text to kabi-compile --rewrite-boundary, and the result to its "
+    "own backend";
+
+/// Fails if `input` is bitcode from a newer LLVM, which may well be read
+/// without an error and mean something else.
+llvm::LogicalResult verifyProducer(llvm::MemoryBufferRef input,
+                                   mlir::Location loc,
+                                   llvm::StringRef advice = newerIRAdvice);
+
+/// Text does not say which LLVM wrote it, so any that is refused may be newer.
+/// This adds a note that says so. As a handler, it passes the diagnostic on.
+llvm::LogicalResult suspectNewerIR(mlir::Diagnostic &diagnostic);
+
 /// Fails with a diagnostic at `loc` unless `triple` is empty or AMD's HSA.
 llvm::LogicalResult verifyTriple(llvm::StringRef triple, mlir::Location loc);
 
