@@ -32,7 +32,8 @@ def read_both(path):
         flags = [*CLANG[suffix].split(), "-nogpulib", "-S", "-emit-llvm", "-o", "-"]
         llvm = pipe("", "clang", path, *flags)
     elif suffix == ".mlir":
-        lower = "builtin.module(gpu.module(convert-gpu-to-rocdl), reconcile-unrealized-casts)"
+        passes = "gpu.module(convert-gpu-to-rocdl), reconcile-unrealized-casts"
+        lower = f"builtin.module({passes})"
         lowered = pipe("", "mlir-opt", path, "-p", lower).strip().splitlines()
         llvm = pipe("\n".join(lowered[2:-2]), "mlir-translate", "--mlir-to-llvmir")
         return llvm, pipe("", "cat", path)
