@@ -21,7 +21,8 @@ static constexpr StringRef twinSuffix = plan::twinSuffix;
 LogicalResult hip::addTwins(llvm::Module &module, Location loc) {
   for (const llvm::GlobalValue &value : module.global_values())
     if (value.getName().ends_with(twinSuffix))
-      return emitError(loc) << "'" << value.getName() << "' ends in '" << twinSuffix << "', as only a kernel's twin may";
+      return emitError(loc) << "'" << value.getName() << "' ends in '"
+                            << twinSuffix << "', as only a kernel's twin may";
   auto kernels = llvm::filter_to_vector(
       llvm::make_pointer_range(module),
       [](llvm::Function *function) { return isKernel(*function); });

@@ -209,8 +209,7 @@ static int launch(const void *handle, dim3 grid, dim3 block, void **arguments,
   return dispatch(function->second, grid, block, arguments, nullptr, stream);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier, misc-use-internal-linkage,
-// readability-identifier-naming)
+// NOLINTBEGIN(*-identifier*, misc-use-internal-linkage)
 #pragma GCC visibility push(default)
 extern "C" {
 
@@ -399,5 +398,4 @@ int hipGraphLaunch(hipGraph_t executable, hipStream_t stream) {
 }
 }
 #pragma GCC visibility pop
-// NOLINTEND(bugprone-reserved-identifier, misc-use-internal-linkage,
-// readability-identifier-naming)
+// NOLINTEND(*-identifier*, misc-use-internal-linkage)

@@ -6,6 +6,7 @@
 
 #include <stddef.h>
 
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 struct dim3 {
   constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1)
       : x(x), y(y), z(z) {}
@@ -71,5 +72,6 @@ int hipGraphExecKernelNodeSetParams(hipGraph_t executable, hipGraphNode_t node,
 int hipGraphLaunch(hipGraph_t executable, hipStream_t stream);
 }
 #pragma GCC visibility pop
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 #endif // KABI_TEST_HIP_INPUTS_HIP_H
