@@ -50,7 +50,7 @@ LogicalResult Reader::add(MemoryBufferRef bytes,
     return mlir::emitError(place)
            << "kabi needs device code as bitcode, and this is compiled "
               "already; give clang kabi's --config in each step, and not "
-              "-fno-offload-lto, nor, before clang 20, --offload-new-driver "
+              "-fno-offload-lto, nor, in clang 19, --offload-new-driver "
               "with -fgpu-rdc";
   if (failed(checkProducer(bytes, place)))
     return failure();

@@ -49,6 +49,9 @@ std::optional<StringRef> Parser::take(StringRef name, bool mayBeJoined) {
 void Parser::addLLVMFlag(StringRef flag) {
   auto [name, value] = flag.ltrim('-').split('=');
   bool isOff = value == "0" || value == "false";
+  // Clang asks for these on the host's behalf; a code object loads as a whole.
+  if (name == "function-sections" || name == "data-sections")
+    return;
   if (name == "mattr")
     command.features += (command.features.empty() ? "" : ",") + value.str();
   // The layout says what is preloaded, and the backend must add nothing to it.
