@@ -31,7 +31,7 @@ LogicalResult Reader::add(MemoryBufferRef bytes,
     return mlir::emitError(place)
            << "kabi needs device code as bitcode, and this is compiled "
               "already; give clang kabi's --config in each step, and not "
-              "-fno-offload-lto, nor, before clang 20, --offload-new-driver "
+              "-fno-offload-lto, nor, in clang 19, --offload-new-driver "
               "with -fgpu-rdc";
   if (failed(verifyProducer(bytes, place, "use clang 22 or an older one")))
     return failure();
