@@ -132,22 +132,26 @@ static Value *respellDivision(BinaryOperator &division,
 /// Whether `value`, which has at most 32 `bits`, is or becomes an offset that
 /// has just 32.
 static bool fillsOffset(Value *value, unsigned bits, unsigned depth = 0) {
-  return depth < 3 && any_of(value->users(), [&](User *user) {
-           auto *step = dyn_cast<GetElementPtrInst>(user);
-           if (!step)
-             return bits == 32 && (isa<IntToPtrInst>(user) ||
-                                   (isa<BinaryOperator>(user) &&
-                                    fillsOffset(user, bits, depth + 1)));
-           SmallMapVector<Value *, APInt, 4> scales;
-           const DataLayout &layout = step->getDataLayout();
-           APInt constant(layout.getIndexTypeSizeInBits(step->getType()), 0);
-           if (!step->collectOffset(layout, constant.getBitWidth(), scales,
-                                    constant) ||
-               !scales.contains(value))
-             return false;
-           return bits == 32 || bits + scales[value].logBase2() == 32 ||
-                  bits + scales[value].ceilLogBase2() == 32;
-         });
+  return depth < 3 &&
+         any_of(
+             value->users(),
+             [&](User *user) {
+               auto *step = dyn_cast<GetElementPtrInst>(user);
+               if (!step)
+                 return bits == 32 && (isa<IntToPtrInst>(user) ||
+                                       (isa<BinaryOperator>(user) &&
+                                        fillsOffset(user, bits, depth + 1)));
+               SmallMapVector<Value *, APInt, 4> scales;
+               const DataLayout &layout = step->getDataLayout();
+               APInt constant(layout.getIndexTypeSizeInBits(step->getType()),
+                              0);
+               if (!step->collectOffset(layout, constant.getBitWidth(), scales,
+                                        constant) ||
+                   !scales.contains(value))
+                 return false;
+               return bits == 32 || bits + scales[value].logBase2() == 32 ||
+                      bits + scales[value].ceilLogBase2() == 32;
+             });
 }
 
 /// Where offsets are signed, instruction selection takes any zero extension for
@@ -180,21 +184,21 @@ static Value *respellIndex(SExtInst &index, const SimplifyQuery &query) {
   return builder.CreateSExt(builder.CreateFreeze(narrow), index.getType());
 }
 
-static Value *respell(Instruction &instruction, const Chip &chip,
+static Value *respell(Instruction &instruction, const kabi::Chip &chip,
                       const SimplifyQuery &query) {
-  Value *result =
-      TypeSwitch<Instruction *, Value *>(&instruction)
-          .Case([&](BinaryOperator *op) {
-            return op->isIntDivRem() ? respellDivision(*op, query)
-                                     : respellOr(*op);
-          })
-          .Case([&](SExtInst *op) {
-            return op->getType()->isVectorTy() ? respellCast(op)
-                                               : respellIndex(*op, query);
-          })
-          .Case(respellCast)
-          .Case(respellLoad)
-          .Default(nullptr);
+  Value *result = TypeSwitch<Instruction *, Value *>(&instruction)
+                      .Case([&](BinaryOperator *op) {
+                        return op->isIntDivRem() ? respellDivision(*op, query)
+                                                 : respellOr(*op);
+                      })
+                      .Case([&](SExtInst *op) {
+                        return op->getType()->isVectorTy()
+                                   ? respellCast(op)
+                                   : respellIndex(*op, query);
+                      })
+                      .Case(respellCast)
+                      .Case(respellLoad)
+                      .Default(nullptr);
   return !result && chip.hasSignedOffsets ? respellOffset(instruction, query)
                                           : result;
 }
