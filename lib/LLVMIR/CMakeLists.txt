@@ -6,6 +6,7 @@ kabi_add_library(KABILLVMIR
   Kernels.cpp
   Loads.cpp
   ModuleSplit.cpp
+  Optimized.cpp
   Partition.cpp
   PrivateAddresses.cpp
   Splice.cpp

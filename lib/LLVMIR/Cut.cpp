@@ -5,6 +5,7 @@
 #include "Slice.h"
 #include "kabi/LLVMIR/Extent.h"
 #include "kabi/LLVMIR/Kernels.h"
+#include "kabi/LLVMIR/Optimized.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -223,6 +224,8 @@ Cut Cutter::run(const HostFacts *host) {
     // Cloned callees are yet to learn which memory they read.
     kernel.addFnAttr(reoptimizeName);
   }
+  if (kernel.hasFnAttribute(reoptimizeName))
+    markLoopsOptimized(kernel);
   hoistLoads(slice);
   hoistAddresses();
   maskIgnoredBits(slice);

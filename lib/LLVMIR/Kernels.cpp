@@ -2,6 +2,7 @@
 
 #include "kabi/LLVMIR/Kernels.h"
 
+#include "kabi/LLVMIR/Optimized.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/AttributeMask.h"
@@ -104,16 +105,9 @@ bool kabi::passAggregatesByRef(Module &module) {
   return !kernels.empty();
 }
 
-void kabi::dropAbsenceClaims(Function &function) {
-  AttributeMask claims;
-  for (Attribute attribute : function.getAttributes().getFnAttrs())
-    if (attribute.isStringAttribute() &&
-        attribute.getKindAsString().starts_with("amdgpu-no-"))
-      claims.addAttribute(attribute);
-  function.removeFnAttrs(claims);
-}
-
 static void prepareKernel(Function &kernel) {
+  // LLVM 22 reads the OpenMP kernels of clang 19 as NVIDIA's.
+  kernel.setCallingConv(CallingConv::AMDGPU_KERNEL);
   kernel.setLinkage(GlobalValue::ExternalLinkage);
   kernel.setVisibility(GlobalValue::ProtectedVisibility);
   // The ABI aligns these, but the optimiser knows only what is spelt out.

@@ -3,29 +3,78 @@
 #include "kabi/LLVMIR/ModuleSplit.h"
 
 #include "kabi/LLVMIR/Kernels.h"
+#include "kabi/LLVMIR/Optimized.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
+#include "llvm/Support/xxhash.h"
+#include "llvm/Transforms/Utils/GlobalStatus.h"
 
 using namespace llvm;
 using namespace kabi;
 
-static SymbolNode::Kind getKind(const GlobalObject &object) {
+void kabi::shareVariable(GlobalVariable &variable, bool isOwner,
+                         const Twine &key) {
+  if (variable.hasLocalLinkage()) {
+    variable.setName(variable.getName() + ".shared." +
+                     utohexstr(xxh3_64bits(key.str())));
+    variable.setLinkage(GlobalValue::ExternalLinkage);
+    variable.setVisibility(GlobalValue::HiddenVisibility);
+  }
+  variable.setComdat(nullptr);
+  if (isOwner) {
+    if (variable.hasLinkOnceLinkage())
+      variable.setLinkage(
+          GlobalValue::getWeakLinkage(variable.hasLinkOnceODRLinkage()));
+    return;
+  }
+  variable.addAttribute(sharedName);
+  if (variable.isConstant() && variable.hasDefinitiveInitializer())
+    return variable.setLinkage(GlobalValue::AvailableExternallyLinkage);
+  variable.setInitializer(nullptr);
+  variable.setLinkage(GlobalValue::ExternalLinkage);
+}
+
+/// Whether the optimiser, seeing all uses of `variable`, may do away with it.
+static bool mayFold(const GlobalVariable &variable) {
+  GlobalStatus status;
+  return variable.hasLocalLinkage() && !variable.isConstant() &&
+         !GlobalStatus::analyzeGlobal(&variable, status) &&
+         (!status.IsLoaded || status.StoredType != GlobalStatus::Stored);
+}
+
+static SymbolNode::Kind getKind(const GlobalObject &object,
+                                const SymbolNode &node, bool hasLibraries) {
   if (const auto *function = dyn_cast<Function>(&object)) {
     if (isKernel(*function))
       return SymbolNode::Exported;
     bool staysOutOfLine = function->hasFnAttribute(Attribute::NoInline) &&
                           !function->hasOptNone();
-    return staysOutOfLine ? SymbolNode::Unique : SymbolNode::Copyable;
+    return staysOutOfLine && node.weight > maxCopiedWeight
+               ? SymbolNode::Unique
+               : SymbolNode::Copyable;
   }
-  // Each kernel has its own LDS anyway.
-  if (object.getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS)
+  const auto &variable = cast<GlobalVariable>(object);
+  // Each kernel has its own LDS anyway, and nothing tells copies of a string or
+  // of a library's control constant apart.
+  constexpr uint64_t maxCopiedBytes = 256;
+  if (variable.getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS ||
+      variable.hasAvailableExternallyLinkage() ||
+      (variable.isConstant() &&
+       (variable.hasLinkOnceODRLinkage() ||
+        (variable.hasLocalLinkage() && variable.hasGlobalUnnamedAddr())) &&
+       variable.getDataLayout().getTypeAllocSize(variable.getValueType()) <=
+           maxCopiedBytes))
     return SymbolNode::Copyable;
-  return object.isDiscardableIfUnused() ? SymbolNode::Unique
-                                        : SymbolNode::Exported;
+  if (node.references.empty() && !hasLibraries &&
+      !variable.hasAppendingLinkage() && !mayFold(variable))
+    return SymbolNode::Shared;
+  return variable.isDiscardableIfUnused() ? SymbolNode::Unique
+                                          : SymbolNode::Exported;
 }
 
-ModuleSplit::ModuleSplit(const Module &module) {
+ModuleSplit::ModuleSplit(const Module &module, bool hasLibraries) {
   DenseMap<const Value *, unsigned> positions;
   for (const GlobalObject &object : module.global_objects()) {
     if (object.isDeclaration())
@@ -33,15 +82,16 @@ ModuleSplit::ModuleSplit(const Module &module) {
     positions[&object] = definitions.size();
     definitions.push_back(&object);
   }
+  if (auto kernel = find_if(module, isKernel); kernel != module.end())
+    firstKernel = kernel->getName();
   // printf's formats are numbered within a module.
   bool keepWhole = !module.alias_empty() || !module.ifunc_empty() ||
-                   !module.getModuleInlineAsm().empty() ||
+                   !module.getModuleInlineAsm().empty() || isOpenMP(module) ||
                    module.getFunction("printf") ||
                    module.getNamedMetadata("llvm.printf.fmts");
 
   for (const GlobalObject *object : definitions) {
     SymbolNode &node = nodes.emplace_back();
-    node.kind = getKind(*object);
     SmallPtrSet<const Value *, 16> seen;
     SmallVector<const User *> worklist;
     auto visitOperands = [&](const User &user) {
@@ -71,8 +121,9 @@ ModuleSplit::ModuleSplit(const Module &module) {
       else
         visitOperands(*constant);
     }
+    node.kind = getKind(*object, node, hasLibraries);
   }
-  units = partitionSymbols(nodes, keepWhole);
+  partition = partitionSymbols(nodes, keepWhole);
 }
 
 const GlobalValue *ModuleSplit::findRecursion() const {
@@ -81,12 +132,19 @@ const GlobalValue *ModuleSplit::findRecursion() const {
 }
 
 Error ModuleSplit::keepOnlyUnit(Module &copy, size_t unit) const {
-  ArrayRef<unsigned> kept = units[unit];
-  unsigned position = 0;
+  unsigned next = 0;
   SmallVector<GlobalObject *> dropped;
   for (GlobalObject &object : copy.global_objects()) {
-    if (object.isDeclaration() || binary_search(kept, position++))
+    if (object.isDeclaration())
       continue;
+    unsigned position = next++;
+    if (binary_search(partition.units[unit], position)) {
+      if (auto owner = partition.owners.find(position);
+          owner != partition.owners.end())
+        shareVariable(cast<GlobalVariable>(object), owner->second == unit,
+                      Twine(position) + " " + firstKernel);
+      continue;
+    }
     dropped.push_back(&object);
     if (auto *function = dyn_cast<Function>(&object))
       function->deleteBody();

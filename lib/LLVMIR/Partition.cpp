@@ -72,7 +72,7 @@ static IntEqClasses tieTogether(ArrayRef<SymbolNode> nodes,
   for (unsigned node : live) {
     for (unsigned reference : nodes[node].references)
       users[reference].push_back(node);
-    if (nodes[node].kind != SymbolNode::Copyable)
+    if (nodes[node].kind >= SymbolNode::Unique)
       worklist.push_back(node);
   }
   IntEqClasses classes(nodes.size());
@@ -106,11 +106,32 @@ static size_t getNumUnits(uint64_t weight) {
   return std::min<size_t>(64, 2 * std::ceil(std::sqrt(weight / 4000.0)));
 }
 
-SmallVector<NodeList> kabi::partitionSymbols(ArrayRef<SymbolNode> nodes,
-                                             bool keepWhole) {
+/// The host may look a variable up that no kernel uses, so each gets a unit.
+static void assignOwners(ArrayRef<SymbolNode> nodes, Partition &partition) {
+  DenseMap<unsigned, unsigned> first;
+  for (auto [unit, members] : enumerate(partition.units))
+    for (unsigned node : members)
+      if (nodes[node].kind == SymbolNode::Shared)
+        if (auto [entry, isNew] = first.try_emplace(node, unit); !isNew)
+          partition.owners[node] = entry->second;
+  for (auto [node, symbol] : enumerate(nodes)) {
+    if (symbol.kind != SymbolNode::Shared || first.contains(node))
+      continue;
+    if (partition.units.empty())
+      partition.units.emplace_back();
+    partition.units.back().push_back(node);
+  }
+  if (!partition.units.empty())
+    sort(partition.units.back());
+}
+
+Partition kabi::partitionSymbols(ArrayRef<SymbolNode> nodes, bool keepWhole) {
   NodeList roots = getRoots(nodes);
-  if (keepWhole)
-    return {to_vector<0>(seq<unsigned>(nodes.size()))};
+  Partition partition;
+  if (keepWhole) {
+    partition.units.push_back(to_vector<0>(seq<unsigned>(nodes.size())));
+    return partition;
+  }
 
   // Most callees are inlined, and so count once for each call.
   constexpr uint64_t maxCalleeWeight = 1 << 20;
@@ -161,7 +182,8 @@ SmallVector<NodeList> kabi::partitionSymbols(ArrayRef<SymbolNode> nodes,
   }
   erase_if(units, [](const Group &unit) { return unit.roots.empty(); });
   stable_sort(units, isHeavier);
-  return map_to_vector(units, [&](const Group &unit) {
-    return getReachable(nodes, unit.roots);
-  });
+  for (const Group &unit : units)
+    partition.units.push_back(getReachable(nodes, unit.roots));
+  assignOwners(nodes, partition);
+  return partition;
 }

@@ -3,6 +3,7 @@
 #include "kabi/LLVMIR/Splice.h"
 
 #include "kabi/LLVMIR/Kernels.h"
+#include "kabi/LLVMIR/Optimized.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -19,7 +20,7 @@ using namespace llvm::AMDGPUAS;
 using namespace kabi;
 
 void kabi::promoteLoadedPointers(Function &body, ArrayRef<int32_t> roots) {
-  SmallPtrSet<const Value *, 16> proven;
+  SmallPtrSet<const Value *, 16> proven, refuted;
   for (Argument &parameter : body.args())
     if (is_contained(roots, int32_t(parameter.getArgNo())))
       proven.insert(&parameter);
@@ -34,10 +35,12 @@ void kabi::promoteLoadedPointers(Function &body, ArrayRef<int32_t> roots) {
           !seen.insert(object).second)
         continue;
       const auto *step = dyn_cast<LoadInst>(object);
-      if (!step || !step->isSimple() ||
+      if (!step || !step->isSimple() || refuted.contains(step) ||
           !is_contained({FLAT_ADDRESS, GLOBAL_ADDRESS, CONSTANT_ADDRESS},
-                        step->getType()->getPointerAddressSpace()))
+                        step->getType()->getPointerAddressSpace())) {
+        refuted.insert(&load);
         return false;
+      }
       getUnderlyingObjects(step->getPointerOperand(), worklist, nullptr,
                            /*MaxLookup=*/0);
     }

@@ -4,6 +4,7 @@
 
 #include "LibraryFiles.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/LLVMIR/ModuleSplit.h"
 #include "kabi/Target/Import.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -60,6 +61,7 @@ LogicalResult kabi::checkDefined(const Module &module, TargetAttr target,
   for (const GlobalVariable &variable : module.globals())
     if (variable.isDeclaration() && !variable.use_empty() &&
         !variable.hasExternalWeakLinkage() &&
+        !variable.hasAttribute(sharedName) &&
         variable.getAddressSpace() != LocalSpace)
       return mlir::emitError(locate(variable))
              << "undefined variable '" << variable.getName() << "'";

@@ -114,7 +114,7 @@ LogicalResult Emitter::prepare() {
   }
   // Even an object with no code has its notes.
   if (units.empty())
-    units.push_back({modules.front(), {}, {}});
+    units.push_back({modules.front(), {}, {}, {}});
   return success();
 }
 

@@ -107,6 +107,8 @@ LogicalResult Optimizer::optimizeImported(llvm::Module &unit, Result &result) {
   auto locator = [&](const llvm::Value &value) { return locate(value); };
   if (failed(verifyLLVM(unit, loc, locator)))
     return failure();
+  if (!unit.getNamedMetadata(optimizedName))
+    markOptimized(unit);
   prepareModule(unit);
   Backend backend(target);
   if (failed(linkImported(unit, target, backend, loc)))
@@ -190,7 +192,7 @@ LogicalResult Optimizer::runOnBitcode(BitcodeOp input) {
         readBitcode(input.getData(), context, loc);
     if (!whole)
       return failure();
-    ModuleSplit split(*whole);
+    ModuleSplit split(*whole, !target.getLink().empty());
     if (const llvm::GlobalValue *function = split.findRecursion();
         function && !target.getAllowRecursion())
       return emitError(locate(*function))

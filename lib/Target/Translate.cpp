@@ -4,6 +4,7 @@
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/LLVMIR/Cut.h"
+#include "kabi/LLVMIR/ModuleSplit.h"
 #include "kabi/LLVMIR/Splice.h"
 #include "kabi/Target/DeviceLibs.h"
 #include "kabi/Transforms/Analysis/Uses.h"
@@ -56,6 +57,8 @@ static std::unique_ptr<llvm::Module> translateOps(const Unit &unit,
   for (llvm::Function &function : *result)
     if (!function.isDeclaration() && !isKernel(function))
       function.setConvergent();
+  for (auto [name, isOwner, key] : unit.shared)
+    shareVariable(*result->getNamedGlobal(name), isOwner, key);
   return result;
 }
 

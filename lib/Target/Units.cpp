@@ -45,17 +45,23 @@ static FailureOr<HiddenOffsets> getHiddenOffsets(gpu::GPUModuleOp module) {
   return offsets;
 }
 
-static SymbolNode::Kind getKind(Operation *op) {
+static SymbolNode::Kind getKind(Operation *op, const SymbolNode &node,
+                                bool hasLibraries) {
   if (auto bitcode = dyn_cast<BitcodeOp>(op))
     return bitcode.getBodies() ? SymbolNode::Unit : SymbolNode::Copyable;
   if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
-    return isKernelFunction(op)     ? SymbolNode::Exported
-           : function.getNoInline() ? SymbolNode::Unique
-                                    : SymbolNode::Copyable;
+    return isKernelFunction(op) ? SymbolNode::Exported
+           : function.getNoInline() && node.weight > maxCopiedWeight
+               ? SymbolNode::Unique
+               : SymbolNode::Copyable;
   if (auto global = dyn_cast<LLVM::GlobalOp>(op)) {
     // Each kernel has its own LDS anyway.
     if (global.getAddrSpace() == LocalSpace)
       return SymbolNode::Copyable;
+    if (node.references.empty() && !hasLibraries &&
+        global.getLinkage() != LLVM::Linkage::Appending &&
+        (global.getValueOrNull() || global.getInitializerBlock()))
+      return SymbolNode::Shared;
     if (llvm::is_contained({LLVM::Linkage::Internal, LLVM::Linkage::Private},
                            global.getLinkage()))
       return SymbolNode::Unique;
@@ -81,10 +87,10 @@ LogicalResult kabi::collectUnits(gpu::GPUModuleOp module,
       keepWhole = true;
   }
 
+  TargetAttr target = getTarget(module);
   SmallVector<SymbolNode, 0> nodes(ops.size());
   parallelFor(module.getContext(), 0, ops.size(), [&](size_t i) {
     SymbolNode &node = nodes[i];
-    node.kind = getKind(ops[i]);
     // An instruction takes about this many bytes of bitcode.
     auto bitcode = dyn_cast<BitcodeOp>(ops[i]);
     node.weight = bitcode ? bitcode.getData().size() / 6 : kernelWeight;
@@ -104,17 +110,28 @@ LogicalResult kabi::collectUnits(gpu::GPUModuleOp module,
           keepWhole = true;
       });
     });
+    node.kind = getKind(ops[i], node, !target.getLink().empty());
   });
 
-  if (!getTarget(module).getAllowRecursion())
+  if (!target.getAllowRecursion())
     if (std::optional<unsigned> node = findRecursion(nodes))
       return emitError(ops[*node]->getLoc())
              << "'" << SymbolTable::getSymbolName(ops[*node]).getValue() << "' "
              << recursionMessage;
-  for (ArrayRef<unsigned> members : partitionSymbols(nodes, keepWhole))
-    units.push_back(
-        {module,
-         llvm::map_to_vector<0>(members, [&](unsigned i) { return ops[i]; }),
-         *hiddenOffsets});
+  Partition partition = partitionSymbols(nodes, keepWhole);
+  auto *firstKernel = llvm::find_if(ops, isKernelFunction);
+  for (auto [index, members] : llvm::enumerate(partition.units)) {
+    Unit &unit = units.emplace_back(Unit{module, {}, *hiddenOffsets, {}});
+    for (unsigned i : members) {
+      unit.ops.push_back(ops[i]);
+      if (auto owner = partition.owners.find(i);
+          owner != partition.owners.end())
+        unit.shared.push_back(
+            {SymbolTable::getSymbolName(ops[i]), owner->second == index,
+             firstKernel == ops.end()
+                 ? module.getName()
+                 : SymbolTable::getSymbolName(*firstKernel).getValue()});
+    }
+  }
   return success();
 }

@@ -15,6 +15,13 @@ struct Unit {
   llvm::SmallVector<mlir::Operation *, 0> ops;
   /// Where the module's layouts put the hidden fields that callees read.
   HiddenOffsets hiddenOffsets;
+  /// The variables that other units have too, as `shareVariable` takes them.
+  struct Shared {
+    llvm::StringRef name;
+    bool isOwner;
+    llvm::StringRef key;
+  };
+  llvm::SmallVector<Shared, 0> shared;
 
   /// The location of its kernel if it has only one; otherwise the module's.
   mlir::Location getLoc() const;

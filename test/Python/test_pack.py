@@ -202,7 +202,14 @@ def test_array_must_suit_memref(type, array, reason):
         taking(type).pack(array)
 
 
-@pytest.mark.parametrize("abi", ABIS)
+def test_params_point_at_runs():
+    kernel = kabi.compile(SCALE, chip="gfx942", abi="precompute").kernels["scale"]
+    params = kernel.pack_params(1.5, -2, 0x7000)
+    assert len(params) == 1
+    assert ctypes.string_at(params[0], 12) == struct.pack("Pf", 0x7000, 1.5)
+
+
+@pytest.mark.parametrize("abi", ["preserve", "reorder", "pack"])
 def test_params_point_at_slots(abi):
     kernel = kabi.compile(SCALE, chip="gfx942", abi=abi).kernels["scale"]
     source = [struct.pack("f", 1.5), struct.pack("q", -2), struct.pack("P", 0x7000)]

@@ -64,7 +64,7 @@ def mlir_table(
 ) -> list[list[str]]:
     rows = [["Kernels", "Upstream `mlir-opt`", "`kabi-compile`", "Speed-up"]]
     output, ratios = folder / "timed.out", []
-    for count in (1, 20, 200, 2000):
+    for count in (1, 4, 40, 400, 4000):
         source = inputs.write_mlir_kernels(count, folder)
         upstream = [inputs.upstream_command(source, CHIP, device_libs, output)]
         theirs, ours = measure(upstream, kabi(source, output))
@@ -75,37 +75,17 @@ def mlir_table(
 
 
 def bitcode_table(
-    sources: list[Path], folder: Path, speedups: dict[str, float]
+    raw: list[Path], optimised: list[Path], folder: Path, speedups: dict[str, float]
 ) -> list[list[str]]:
-    rows = [
-        [
-            "Input",
-            "`clang -O3`",
-            "`llc` and `ld.lld`",
-            "`kabi-compile`",
-            "To clang",
-            "To llc",
-        ]
-    ]
-    output, unlinked = folder / "timed.out", folder / "timed.o"
-    for source in sources:
-        llc: Command = [
-            "llc",
-            "-O3",
-            f"-mcpu={CHIP}",
-            "-amdgpu-kernarg-preload-count=16",
-        ]
-        clang, backend, ours = measure(
-            [inputs.clang_command(source, CHIP, output)],
-            [
-                [*llc, "-filetype=obj", source, "-o", unlinked],
-                ["ld.lld", "-shared", unlinked, "-o", output],
-            ],
-            kabi(source, output),
-        )
-        speedups[source.stem] = clang.wall / ours.wall
-        ratios = [f"{cost.wall / ours.wall:.2f}x" for cost in (clang, backend)]
-        rows.append([source.stem, str(clang), str(backend), str(ours), *ratios])
+    rows = [["Input", "`clang`", "`kabi-compile`", "Speed-up"]]
+    output = folder / "timed.out"
+    for kind, sources in {"front end": raw, "optimised": optimised}.items():
+        for source in sources:
+            clang = inputs.clang_command(source, CHIP, output, optimise=source in raw)
+            theirs, ours = measure([clang], kabi(source, output))
+            label = f"{source.stem}, {kind}"
+            speedups[label] = theirs.wall / ours.wall
+            rows.append([label, str(theirs), str(ours), f"{speedups[label]:.2f}x"])
     return rows
 
 
@@ -138,6 +118,7 @@ def scaling_table(bitcode: list[Path], folder: Path) -> list[list[str]]:
 
 def tools_table(folder: Path, plugin: Path) -> list[list[str]]:
     sources = [inputs.write_mlir_kernels(count, folder) for count in (1, 200)]
+    sources.append(inputs.write_mlir_kernels(1000, folder, modules=True))
     pipeline = (
         f"--pass-pipeline=builtin.module(kabi-lower-to-hsaco{{chip={CHIP} abi=pack}})"
     )
@@ -145,9 +126,9 @@ def tools_table(folder: Path, plugin: Path) -> list[list[str]]:
     columns = []
     for source in sources:
         code_object = source.with_suffix(".hsaco")
-        inputs.run(*kabi(source, code_object)[0])
         columns.append(
             measure(
+                kabi(source, code_object),
                 [["kabi-opt", source, pipeline]],
                 [["mlir-opt", *load, source, pipeline]],
                 [["kabi-inspect", code_object]],
@@ -155,13 +136,14 @@ def tools_table(folder: Path, plugin: Path) -> list[list[str]]:
             )
         )
     names = [
+        "`kabi-compile`",
         "`kabi-opt`",
         "`mlir-opt` with the plugin",
         "`kabi-inspect`",
         "`kabi-run --check`",
     ]
     return [
-        ["Tool", "1 kernel", "200 kernels"],
+        ["Tool", "1 kernel", "200 kernels", "1,000 modules"],
         *(
             [name, *(f"{cost.wall:.3f} s" for cost in costs)]
             for name, *costs in zip(names, *columns, strict=True)

@@ -54,13 +54,19 @@ def compare(
 ) -> Comparison:
     """Compiles bitcode or MLIR files with the peer and in each mode."""
     result = Comparison({}, {mode: {} for mode in MODES})
+
+    def inspect(output: Path) -> Kernels:
+        # Kernels of different files may have one name.
+        kernels = inputs.inspect(output).items()
+        return {f"{name} in {output.stem}": kernel for name, kernel in kernels}
+
     for source in sources:
         output = folder / f"{source.stem}.{chip}.hsaco"
         inputs.compile_with_peer(source, chip, device_libs, output)
-        result.peer |= inputs.inspect(output)
+        result.peer |= inspect(output)
         for mode in MODES:
             inputs.run(*inputs.kabi_command(source, chip, mode, output))
-            result.modes[mode] |= inputs.inspect(output)
+            result.modes[mode] |= inspect(output)
     return result
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 CORPUS = Path(__file__).parent / "corpus"
+NO_PASSES = ["-Xclang", "-disable-llvm-passes"]
 
 # The figures of one kernel, as kabi-inspect gives them.
 Kernel = dict[str, Any]
@@ -89,17 +90,21 @@ def compile_hip(
 
 
 def compile_drivers(
-    names: list[str], chip: str, device_libs: Path, folder: Path
+    names: list[str], chip: str, device_libs: Path, folder: Path, optimise: bool = True
 ) -> list[Path]:
     sources = [CORPUS / f"{name}.hip" for name in names]
-    return compile_hip(sources, chip, device_libs, folder, [])
+    if optimise:
+        return compile_hip(sources, chip, device_libs, folder, [])
+    return compile_hip(sources, chip, device_libs, folder / "front-end", NO_PASSES)
 
 
-def clang_command(source: Path, chip: str, output: Path) -> list[str | Path]:
-    """Stock LLVM at its best, for bitcode that has had its one `-O3`."""
+def clang_command(
+    source: Path, chip: str, output: Path, optimise: bool = False
+) -> list[str | Path]:
+    """Stock LLVM at its best. Bitcode gets one `-O3`, here or earlier."""
     return [
         *("clang", "-O3", "-w", "--target=amdgcn-amd-amdhsa", f"-mcpu={chip}"),
-        *("-nogpulib", "-Xclang", "-disable-llvm-passes"),
+        *("-nogpulib", *([] if optimise else NO_PASSES)),
         *("-mllvm", "-amdgpu-kernarg-preload-count=16", source, "-o", output),
     ]
 
@@ -208,14 +213,14 @@ def mlir_kernel(name: str, choose: random.Random) -> str:
     )
 
 
-def write_mlir_kernels(count: int, folder: Path) -> Path:
+def write_mlir_kernels(count: int, folder: Path, modules: bool = False) -> Path:
+    """With `modules`, each kernel has one of its own, as after outlining."""
     choose = random.Random(count)
-    path = folder / f"kernels-{count}.mlir"
-    kernels = "".join(mlir_kernel(f"k{i}", choose) for i in range(count))
-    path.write_text(
-        "module attributes {gpu.container_module} {\n"
-        f"gpu.module @kernels {{\n{kernels}}}\n}}\n"
-    )
+    path = folder / f"{'modules' if modules else 'kernels'}-{count}.mlir"
+    kernels = [mlir_kernel(f"k{i}", choose) for i in range(count)]
+    groups = kernels if modules else ["".join(kernels)]
+    text = "".join(f"gpu.module @m{i} {{\n{each}}}\n" for i, each in enumerate(groups))
+    path.write_text(f"module attributes {{gpu.container_module}} {{\n{text}}}\n")
     return path
 
 

@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 
 def draw(panels: dict[str, dict[str, float]], path: Path) -> None:
     figure, axes = plt.subplots(
-        1, len(panels), figsize=(4 * len(panels), 3.2), squeeze=False
+        1, len(panels), figsize=(4 * len(panels), 4.2), squeeze=False
     )
     for plot, (title, ratios) in zip(axes[0], panels.items(), strict=True):
         bars = plot.barh(

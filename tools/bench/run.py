@@ -10,10 +10,12 @@ import compile_time
 import executed
 import generated_code
 import inputs
+import opencl
 import packing
 import plot
 import precompute_cost
 import programs
+from launches import ggml
 
 SECTIONS = ["code", "chips", "time", "scaling", "tools", "packing", "python", "triton"]
 SECTIONS += ["executed", "static", "precompute", "programs", "launches"]
@@ -47,6 +49,8 @@ def main() -> None:
         comparisons = {
             "corpus": compare(drivers(TUNED)),
             "others": compare(drivers(OTHERS)),
+            "ggml": compare(ggml.compile_files("gfx942", libs, folder)),
+            "OpenCL": compare(opencl.compile_all("gfx942", libs, folder)),
             "memref": compare([inputs.CORPUS / "memref-kernels.mlir"]),
             "generated MLIR": compare([inputs.write_mlir_kernels(200, folder)]),
         }
@@ -60,7 +64,7 @@ def main() -> None:
                     comparisons[label].peer, figure
                 )
                 / generated_code.total(kernels, figure)
-                for label in ("corpus", "others")
+                for label in ("corpus", "others", "ggml")
                 for mode, kernels in comparisons[label].modes.items()
             }
     if "chips" in options.only:
@@ -78,7 +82,9 @@ def main() -> None:
     if "time" in options.only:
         speedups = panels["Compile time"] = {}
         print_table("Compiling MLIR", compile_time.mlir_table(libs, folder, speedups))
-        rows = compile_time.bitcode_table(drivers(TUNED + OTHERS), folder, speedups)
+        names = TUNED + OTHERS
+        raw = inputs.compile_drivers(names, "gfx942", libs, folder, optimise=False)
+        rows = compile_time.bitcode_table(raw, drivers(names), folder, speedups)
         print_table("Compiling bitcode", rows)
     if "scaling" in options.only:
         print_table("Scaling", compile_time.scaling_table(drivers(TUNED), folder))

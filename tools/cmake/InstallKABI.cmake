@@ -15,11 +15,14 @@ function(kabi_list_targets result folder)
   set(${result} ${targets} PARENT_SCOPE)
 endfunction()
 
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+
 # The component C has what a program needs no LLVM headers for; CXX has the rest.
 function(kabi_install_target name component)
   string(REGEX REPLACE ^KABI "" exported ${name})
   set_target_properties(${name} PROPERTIES
-    EXPORT_NAME ${exported} INSTALL_RPATH_USE_LINK_PATH ON)
+    EXPORT_NAME ${exported} INSTALL_RPATH_USE_LINK_PATH ON
+    INSTALL_RPATH "$ORIGIN;$ORIGIN/${bin_to_lib}")
   install(TARGETS ${name} EXPORT KABI${component}Targets
     LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}
     INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -11,11 +11,6 @@ inline bool isKernel(const llvm::Function &function) {
   return !function.isDeclaration() && function.hasKernelCallingConv();
 }
 
-/// Named metadata by which a front end says that it has run `-O3` for this
-/// chip. The code is then left alone, and its `amdgpu-no-*` attributes
-/// believed.
-inline constexpr llvm::StringLiteral optimizedName = "kabi.optimized";
-
 /// Makes each aggregate value and each byref argument a byref pointer to
 /// constant memory, which keeps LLVM from taking it apart on the stack in order
 /// to index it. Returns whether a kernel changed.
@@ -24,9 +19,6 @@ bool passAggregatesByRef(llvm::Module &module);
 /// Removes what would keep the optimiser from showing which bytes the kernels
 /// read, and claims about implicit arguments that nothing has checked.
 void prepareModule(llvm::Module &module);
-
-/// Removes the `amdgpu-no-*` attributes, which the optimiser infers again.
-void dropAbsenceClaims(llvm::Function &function);
 
 /// Returns a function with other parameters that has taken the blocks, name,
 /// attributes and uses of `function`.

@@ -9,14 +9,24 @@
 
 namespace kabi {
 
+/// The attribute of a declared variable that another unit defines.
+inline constexpr llvm::StringLiteral sharedName = "kabi-shared";
+
+/// Makes the copies that several units have of `variable` one at the link.
+/// `key` is the same for each copy, and for no other variable of the object.
+void shareVariable(llvm::GlobalVariable &variable, bool isOwner,
+                   const llvm::Twine &key);
+
 class ModuleSplit {
 public:
-  explicit ModuleSplit(const llvm::Module &module);
+  /// A library may define a variable too, and would take a declaration for a
+  /// request. So with `hasLibraries`, all users of a variable share a unit.
+  ModuleSplit(const llvm::Module &module, bool hasLibraries);
 
   /// Returns a recursive function that a kernel may call, or null.
   const llvm::GlobalValue *findRecursion() const;
 
-  size_t getNumUnits() const { return units.size(); }
+  size_t getNumUnits() const { return partition.units.size(); }
 
   /// Given a lazily read copy of the module, reads one unit and drops the rest.
   llvm::Error keepOnlyUnit(llvm::Module &copy, size_t unit) const;
@@ -25,7 +35,8 @@ private:
   /// Definitions are known by their position, since they may have no name.
   llvm::SmallVector<const llvm::GlobalObject *, 0> definitions;
   llvm::SmallVector<SymbolNode, 0> nodes;
-  llvm::SmallVector<llvm::SmallVector<unsigned, 0>> units;
+  Partition partition;
+  llvm::StringRef firstKernel;
 };
 
 } // namespace kabi

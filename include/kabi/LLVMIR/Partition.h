@@ -4,6 +4,7 @@
 #define KABI_LLVMIR_PARTITION_H
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -17,6 +18,8 @@ struct SymbolNode {
   enum Kind {
     /// Each unit that refers to it gets a copy.
     Copyable,
+    /// A variable that one unit defines, and that the others declare.
+    Shared,
     /// All that refer to it share a unit.
     Unique,
     /// Unique, and kept though nothing refers to it.
@@ -35,6 +38,9 @@ struct SymbolNode {
 /// Beside its instructions, compiling a kernel costs as much as this many.
 inline constexpr uint64_t kernelWeight = 60;
 
+/// A function that stays out of line is copied only up to this weight.
+inline constexpr uint64_t maxCopiedWeight = 1000;
+
 /// Returns a function that calls itself, through others or not, and that an
 /// exported symbol leads to.
 std::optional<unsigned> findRecursion(llvm::ArrayRef<SymbolNode> nodes);
@@ -44,11 +50,16 @@ inline constexpr llvm::StringLiteral recursionMessage =
     "is recursive, so the stack that it needs has no bound; allow that with "
     "the allow-recursion option";
 
-/// Returns the nodes of each unit, in ascending order; the heaviest unit comes
-/// first. The units depend on the module alone, not on the number of threads,
-/// so the output does not either.
-llvm::SmallVector<llvm::SmallVector<unsigned, 0>>
-partitionSymbols(llvm::ArrayRef<SymbolNode> nodes, bool keepWhole);
+struct Partition {
+  /// The nodes of each unit, in ascending order; the heaviest unit comes first.
+  llvm::SmallVector<llvm::SmallVector<unsigned, 0>> units;
+  /// For each `Shared` node that is in several units, the one that defines it.
+  llvm::DenseMap<unsigned, unsigned> owners;
+};
+
+/// The units depend on the module alone, not on the number of threads, so the
+/// output does not either.
+Partition partitionSymbols(llvm::ArrayRef<SymbolNode> nodes, bool keepWhole);
 
 /// Told that `done` of `total` units of a stage are. Calls do not overlap.
 using ProgressCallback =

@@ -5,6 +5,7 @@
 
 #include "kabi/Dialect/Implicit.h"
 #include "kabi/LLVMIR/Kernels.h"
+#include "kabi/LLVMIR/Optimized.h"
 #include "kabi/Support/Guard.h"
 
 #include <memory>
@@ -77,8 +78,9 @@ public:
   explicit Backend(TargetAttr target);
   ~Backend();
 
-  /// Runs clang's pipeline for the target's level. If hidden fields have left
-  /// their stock offsets, the pass that knows them by offset is left out.
+  /// Runs clang's pipeline for the target's level, on all but the functions
+  /// that are marked as finished. If hidden fields have left their stock
+  /// offsets, the pass that knows them by offset is left out.
   void optimize(llvm::Module &module, bool hasMovedHiddenFields = false);
 
   /// Runs a pipeline given as text, as `opt -passes=` does. With a `mark`, it
@@ -90,6 +92,8 @@ public:
   std::string emitAssembly(llvm::Module &module);
 
 private:
+  void runDefaultPipeline(llvm::Module &module, bool hasMovedHiddenFields);
+
   unsigned optLevel;
   std::unique_ptr<llvm::TargetMachine> machine;
 };

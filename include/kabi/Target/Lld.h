@@ -12,9 +12,8 @@ namespace kabi {
 /// Runs ld.lld with `arguments`; the error is what it printed. It may keep
 /// files in `scratchFolder`.
 ///
-/// A binary links one of two definitions. lld resets the `cl::opt`s of its
-/// process, so it runs in the process where kabi has an LLVM of its own, and is
-/// spawned where kabi shares a host's.
+/// A binary links one of three definitions. lld resets the `cl::opt`s of its
+/// LLVM, so where kabi shares a host's, lld is spawned or is that of libkabi.
 llvm::Error runLld(llvm::ArrayRef<std::string> arguments,
                    llvm::StringRef scratchFolder);
 

@@ -145,6 +145,34 @@ static void addFacts(gpu::LaunchFuncOp launch, gpu::GPUFuncOp kernel) {
   }
 }
 
+/// Upstream's outlining leaves a kernel alone in a module, both named after the
+/// function with its one launch. What that function declares of its arguments
+/// holds for its kernel. What it allocates does not: others may launch it too.
+static void addFactsAfterUpstream(ModuleOp module) {
+  auto launches = getLaunches<gpu::LaunchFuncOp>(module);
+  DenseMap<Attribute, unsigned> numLaunches;
+  for (gpu::LaunchFuncOp launch : launches)
+    ++numLaunches[launch.getKernelModuleName()];
+  SymbolTableCollection symbols;
+  for (gpu::LaunchFuncOp launch : launches) {
+    auto host = launch->getParentOfType<FunctionOpInterface>();
+    StringRef name = launch.getKernelName();
+    if (!host || name != (host.getName() + "_kernel").str() ||
+        !launch.getKernelModuleName().getValue().starts_with(name) ||
+        numLaunches[launch.getKernelModuleName()] != 1)
+      continue;
+    auto kernel =
+        symbols.lookupSymbolIn<gpu::GPUFuncOp>(module, launch.getKernel());
+    if (kernel && !kernel.getArgAttrs() &&
+        kernel.getNumArguments() == launch.getNumKernelOperands() &&
+        llvm::all_of(launch.getKernelOperands(), [](Value operand) {
+          return !mayHoldAddress(operand) ||
+                 isa<BlockArgument>(getViewedBuffer(operand));
+        }))
+      addFacts(launch, kernel);
+  }
+}
+
 namespace {
 struct OutlineLaunches : kabi::impl::OutlineLaunchesPassBase<OutlineLaunches> {
   using Base::Base;
@@ -152,8 +180,9 @@ struct OutlineLaunches : kabi::impl::OutlineLaunchesPassBase<OutlineLaunches> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     SmallVector<gpu::LaunchOp> launches = getLaunches<gpu::LaunchOp>(module);
+    addFactsAfterUpstream(module);
     if (launches.empty())
-      return markAllAnalysesPreserved();
+      return;
     for (gpu::LaunchOp launch : launches) {
       if (!launch->getParentOfType<FunctionOpInterface>()) {
         launch.emitOpError("must be in a function to be outlined");

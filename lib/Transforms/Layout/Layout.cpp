@@ -175,26 +175,31 @@ FailureOr<LayoutAttr> LayoutBuilder::build(const CalleeBlock &calleeBlock) {
       return access.op->emitOpError("needs the 'precompute' ABI, and a kernel "
                                     "that does not reach its segment");
   bool keepsBlock = isFixed || hasAny(uses.all(), stockBlockUses);
-  uint64_t stockSize =
+  uint64_t sizeLimit =
       getStockSegmentSize(signature.getStockEnd(), keepsBlock ? 0 : blockBytes);
   Uses ownFields = keepsBlock ? Uses::None : uses.own & ~uses.callees;
 
-  if (isFixed || abi == Abi::Reorder) {
-    pieces = getWholePieces(signature, accesses);
-  } else {
-    PackOptions options{target.getHostExtension(), 4 * uint64_t(window),
-                        stockSize};
-    for (Implicit field : getHiddenFields(ownFields)) {
-      uint64_t bytes = getImplicitSize(field);
-      options.windowBytes -= std::min(options.windowBytes, bytes);
-      options.spareBytes -= std::min(options.spareBytes, bytes);
-    }
-    pieces = getPackedPieces(signature, accesses, options);
+  pieces = getWholePieces(signature, accesses);
+  if (!isFixed && abi != Abi::Reorder) {
+    uint64_t fieldBytes = 0, wholeBytes = 0;
+    for (Implicit field : getHiddenFields(ownFields))
+      fieldBytes += getImplicitSize(field);
+    for (const Item &item : pieces.items)
+      wholeBytes += item.size;
+    wholeBytes = llvm::alignTo(wholeBytes + fieldBytes, 4);
+    uint64_t windowBytes = 4 * uint64_t(window);
+    pieces = getPackedPieces(signature, accesses,
+                             {target.getHostExtension(),
+                              windowBytes - std::min(windowBytes, fieldBytes),
+                              wholeBytes - fieldBytes});
+    // No order of the whole arguments is smaller, so `reorder`'s is not.
+    if (abi == Abi::Pack && !target.getHostExtension())
+      sizeLimit = wholeBytes;
   }
   for (Implicit field : getHiddenFields(ownFields))
     addField(field);
   if (!isFixed)
-    arrange(pieces.items, window, stockSize);
+    arrange(pieces.items, window, sizeLimit);
 
   if (keepsBlock) {
     if (failed(appendStockBlock(blockBytes)))

@@ -28,7 +28,7 @@ Pieces getWholePieces(const Signature &signature,
 struct PackOptions {
   bool hostExtension;
   /// Fields of a part that stays in the segment are passed a second time, to be
-  /// preloaded, while the window and the stock size leave room.
+  /// preloaded, while the window and the bytes that were dropped leave room.
   uint64_t windowBytes;
   uint64_t spareBytes;
 };

@@ -56,7 +56,7 @@ def choose_instantiations(bitcode: Path) -> list[str]:
     return [kernel for name, kernel in chosen.items() if name not in LEFT_OUT]
 
 
-def compile_all(chip: str, device_libs: Path, folder: Path, output: Path) -> None:
+def compile_files(chip: str, device_libs: Path, folder: Path) -> list[Path]:
     ggml, stubs = fetch(folder), inputs.CORPUS / "ggml"
     flags = [
         *("-DGGML_USE_HIP", "-DGGML_HIP_NO_VMM", "-DGGML_CUDA_PEER_MAX_BATCH_SIZE=128"),
@@ -65,13 +65,16 @@ def compile_all(chip: str, device_libs: Path, folder: Path, output: Path) -> Non
         *("-include", str(stubs / "prelude.h")),
     ]
     sources = [ggml / "src" / "ggml-cuda" / f"{name}.cu" for name in FILES.split()]
+    return inputs.compile_hip(sources, chip, device_libs, folder, flags)
 
+
+def compile_all(chip: str, device_libs: Path, folder: Path, output: Path) -> None:
     def narrow(whole: Path) -> Path:
         part = whole.with_suffix(".chosen.bc")
         keep_kernels(whole, choose_instantiations(whole), part)
         return part
 
-    wholes = inputs.compile_hip(sources, chip, device_libs, folder, flags)
+    wholes = compile_files(chip, device_libs, folder)
     with ThreadPoolExecutor() as pool:
         inputs.run("llvm-link", *pool.map(narrow, wholes), "-o", output)
 

@@ -17,6 +17,9 @@ def OutlineLaunchesPass : Pass<"kabi-outline-launches", "::mlir::ModuleOp"> {
     that it is a view of. It is `noalias` if that is `noalias` or an allocation,
     and the kernel has no other way to the same memory. Where work-items may
     synchronise, only what the kernel does not write is `noalias`.
+
+    A kernel that `gpu-kernel-outlining` has made already gets the same facts, if
+    all of its buffers are arguments of the function that it is named after.
   }];
   let options = [
     Option<"oneModule", "one-module", "bool", "false",

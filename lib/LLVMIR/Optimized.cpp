@@ -1,0 +1,72 @@
+//===- Optimized.cpp - What an earlier optimiser has done -----------------===//
+
+#include "kabi/LLVMIR/Optimized.h"
+
+#include "kabi/LLVMIR/Kernels.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/AttributeMask.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+using namespace kabi;
+
+static bool isAbsenceClaim(Attribute attribute) {
+  return attribute.isStringAttribute() &&
+         attribute.getKindAsString().starts_with("amdgpu-no-");
+}
+
+void kabi::dropAbsenceClaims(Function &function) {
+  AttributeMask claims;
+  for (Attribute attribute : function.getAttributes().getFnAttrs())
+    if (isAbsenceClaim(attribute))
+      claims.addAttribute(attribute);
+  function.removeFnAttrs(claims);
+}
+
+static bool isFinished(const Function &function) {
+  // The last pass infers these, and only once it sees every callee.
+  bool isLinked = any_of(function.getAttributes().getFnAttrs(), isAbsenceClaim);
+  auto awaitsLink = [&](const Value *operand) {
+    if (const auto *callee = dyn_cast<Function>(operand))
+      return !callee->isIntrinsic() && (callee->isDeclaration() || !isLinked);
+    return isa<GlobalVariable>(operand) &&
+           operand->getName().starts_with("__oclc_");
+  };
+  return (isLinked || isKernel(function)) &&
+         none_of(instructions(function), [&](const Instruction &instruction) {
+           return any_of(instruction.operand_values(), awaitsLink);
+         });
+}
+
+void kabi::markLoopsOptimized(Function &function) {
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  auto hasCall = [](const BasicBlock *block) {
+    return any_of(*block, [](const Instruction &instruction) {
+      return isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction);
+    });
+  };
+  for (Loop *loop : loops.getLoopsInPreorder())
+    if (none_of(loop->blocks(), hasCall))
+      addStringMetadataToLoop(loop, "llvm.loop.unroll.runtime.disable", 1);
+}
+
+void kabi::markOptimized(Module &module) {
+  // Before a thin link, only the first half of the pipeline has run.
+  if (isOpenMP(module) || (module.getModuleFlag("EnableSplitLTOUnit") &&
+                           !module.getModuleFlag("ThinLTO")))
+    return;
+  for (Function &function : module) {
+    // Front ends leave it to the optimiser to find that no address is compared.
+    if (function.isDeclaration() || function.hasOptNone() ||
+        !function.hasAtLeastLocalUnnamedAddr())
+      continue;
+    if (isFinished(function))
+      function.addFnAttr(finishedName);
+    else
+      markLoopsOptimized(function);
+  }
+}
