@@ -6,6 +6,7 @@
 #include "kabi/Target/Import.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Object/Archive.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace kabi;
@@ -86,5 +87,10 @@ std::unique_ptr<Module> hip::readInputs(ArrayRef<LinkCommand::Input> inputs,
   if (libraries && Linker::linkModules(*program, std::move(libraries),
                                        Linker::LinkOnlyNeeded))
     return nullptr;
+  // A mention there, as of the profiler's runtime, asks for no definition.
+  removeFromUsedLists(*program, [](Constant *entry) {
+    auto *value = dyn_cast<GlobalValue>(entry);
+    return value && value->isDeclaration();
+  });
   return program;
 }

@@ -20,6 +20,8 @@ static TargetAttr getLinkTarget(const LinkCommand &command,
   context->loadDialect<ROCDL::ROCDLDialect>();
   // HIP sizes the stack of a recursive kernel.
   options.allowRecursion = options.allowRecursion.getValueOr(true);
+  if (!command.mayPreload)
+    options.maxPreload = 0;
   TargetAttr target = makeTarget(
       options,
       ROCDL::ROCDLTargetAttr::get(context, /*optLevel=*/3, targetTriple,

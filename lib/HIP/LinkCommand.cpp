@@ -27,6 +27,8 @@ private:
   LinkCommand command;
   bool isWholeArchive = false;
   SmallVector<StringRef> folders, libraries;
+  /// By LLVM's flag, of which the last value holds.
+  DenseMap<StringRef, bool> stopsPreloading;
 };
 } // namespace
 
@@ -55,12 +57,13 @@ void Parser::addLLVMFlag(StringRef flag) {
   if (name == "mattr")
     command.features += (command.features.empty() ? "" : ",") + value.str();
   // The layout says what is preloaded, and the backend must add nothing to it.
-  else if (!name.starts_with("amdgpu-kernarg-preload"))
+  else if (name.starts_with("amdgpu-kernarg-preload"))
+    stopsPreloading[name] = isOff;
+  else
     command.llvmFlags.push_back(flag.str());
   // GlobalISel cannot preload.
-  if ((name.starts_with("amdgpu-kernarg-preload") && isOff) ||
-      (name == "global-isel" && !isOff))
-    command.kabiFlags.emplace_back("--max-preload=0");
+  if (name == "global-isel")
+    stopsPreloading[name] = !isOff;
 }
 
 void Parser::addPluginOption(StringRef option) {
@@ -122,6 +125,7 @@ Expected<LinkCommand> Parser::run() {
       addWord(words.consume_front());
   }
   findLibraries();
+  command.mayPreload = !is_contained(stopsPreloading.values(), true);
   if (command.output.empty() || command.chip.empty())
     return createStringError(
         "expected the arguments of a link for an AMD GPU, with -o and "

@@ -70,9 +70,8 @@ static StringRef getGap(StringRef first, StringRef second) {
   return {first.end(), size_t(second.begin() - first.end())};
 }
 
-/// Whether `tokens[index]`, which is not the first, begins a line.
-static bool beginsLine(Tokens tokens, size_t index) {
-  return any_of(getGap(tokens[index - 1], tokens[index]),
+bool text::breaksLine(StringRef first, StringRef second) {
+  return any_of(getGap(first, second),
                 [](char c) { return c == '\n' || c == '\r'; });
 }
 
@@ -167,12 +166,13 @@ static size_t measureStatement(Tokens rest) {
     depth += (first == '(' || first == '[') - (first == ')' || first == ']');
     size += first == '{' ? takeGroup(rest.drop_front(size)).size() : 1;
   } while (size < rest.size() && !definesValue(rest.drop_front(size)) &&
-           (depth > 0 || !beginsLine(rest, size)));
+           (depth > 0 || !text::breaksLine(rest[size - 1], rest[size])));
   return size;
 }
 
 static Statement readStatement(Tokens rest) {
-  if (rest.size() > 1 && rest[1] == ":")
+  if (rest.size() > 1 && rest[1] == ":" &&
+      (isWordCharacter(rest[0].front()) || rest[0].starts_with("\"")))
     return {Statement::Label, rest.take_front(2), {}, {}};
   if (rest.size() > 1 && rest[0].starts_with("#dbg_") && rest[1] == "(")
     return {Statement::DebugRecord,

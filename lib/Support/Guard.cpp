@@ -172,6 +172,11 @@ struct DiagnosticForwarder : llvm::DiagnosticHandler {
     else if (info.getSeverity() == llvm::DS_Warning &&
              info.getKind() != llvm::DK_OptimizationFailure)
       emitWarning(loc, getMessage(info));
+    else if (auto *remark =
+                 dyn_cast<llvm::DiagnosticInfoOptimizationBase>(&info);
+             remark && info.getSeverity() == llvm::DS_Remark &&
+             remark->isEnabled())
+      emitRemark(loc, remark->getMsg());
     return true;
   }
 

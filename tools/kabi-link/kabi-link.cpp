@@ -9,6 +9,25 @@
 using namespace kabi;
 namespace cl = llvm::cl;
 
+/// Clang has accepted these, but it has the host's backend too, and may be of
+/// another version. It also lets the last value of a flag override the others.
+static llvm::SmallVector<char *>
+selectLLVMFlags(llvm::MutableArrayRef<std::string> flags) {
+  llvm::SmallVector<char *> selected;
+  llvm::SmallPtrSet<cl::Option *, 8> seen;
+  for (std::string &flag : llvm::reverse(flags)) {
+    cl::Option *option = cl::getRegisteredOptions().lookup(
+        llvm::StringRef(flag).ltrim('-').split('=').first);
+    if (!option)
+      llvm::WithColor::warning(llvm::errs(), "kabi-link")
+          << "ignoring '" << flag << "', which kabi's LLVM does not have\n";
+    else if (option->getNumOccurrencesFlag() != cl::Optional ||
+             seen.insert(option).second)
+      selected.insert(selected.begin(), flag.data());
+  }
+  return selected;
+}
+
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   llvm::Expected<hip::LinkCommand> command =
@@ -20,16 +39,7 @@ int main(int argc, char **argv) {
   std::vector<char *> words = {argv[0], command->output.data()};
   for (std::string &flag : command->kabiFlags)
     words.push_back(flag.data());
-  // Clang has accepted these, but it has the host's backend too, and may be of
-  // another version.
-  for (std::string &flag : command->llvmFlags) {
-    if (cl::getRegisteredOptions().contains(
-            llvm::StringRef(flag).ltrim('-').split('=').first))
-      words.push_back(flag.data());
-    else
-      llvm::WithColor::warning(llvm::errs(), "kabi-link")
-          << "ignoring '" << flag << "', which kabi's LLVM does not have\n";
-  }
+  llvm::append_range(words, selectLLVMFlags(command->llvmFlags));
   flags.parse(words.size(), words.data(), "Links the device code of HIP\n");
 
   CompilerSession session(flags);

@@ -28,6 +28,7 @@ struct LinkCommand {
   /// In LLVM's spelling, as in "+xnack,+cumode".
   std::string features;
   unsigned optLevel = 2;
+  bool mayPreload = true;
   /// Each `--kabi-NAME`, as `--NAME`.
   std::vector<std::string> kabiFlags;
   /// What was given to clang with `-mllvm`.

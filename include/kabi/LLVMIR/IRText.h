@@ -22,6 +22,9 @@ using Tokens = llvm::ArrayRef<llvm::StringRef>;
 /// Returns one spelling for all the ways to write a name such as `%"a"`.
 std::string getName(llvm::StringRef token);
 
+/// Whether a line ends between two tokens.
+bool breaksLine(llvm::StringRef first, llvm::StringRef second);
+
 /// Returns the text from the first of `tokens` to the last.
 llvm::StringRef getExtent(Tokens tokens);
 

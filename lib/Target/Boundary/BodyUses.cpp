@@ -4,6 +4,8 @@
 
 #include "kabi/Target/LLVMUses.h"
 #include "kabi/Transforms/Analysis/Uses.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/AsmParser/LLLexer.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/Support/SourceMgr.h"
@@ -14,6 +16,18 @@ using text::Statement;
 using text::Tokens;
 
 namespace {
+/// Asks LLVM's lexer which words it knows.
+class Vocabulary {
+public:
+  bool knows(StringRef token);
+
+private:
+  LLVMContext context;
+  /// Later releases spell some floats with these.
+  StringMap<bool> words = {
+      {"inf", true}, {"nan", true}, {"qnan", true}, {"snan", true}};
+};
+
 /// What the statements that are not in a stand-in show.
 struct Scan {
   Scan(const ForeignModule &module, const StandIn &standIn);
@@ -24,6 +38,21 @@ struct Scan {
   bool isOpaque = false;
 };
 } // namespace
+
+bool Vocabulary::knows(StringRef token) {
+  if (!isAlpha(token.front()) || token.starts_with("f0x"))
+    return true;
+  auto [entry, isNew] = words.try_emplace(token);
+  if (isNew) {
+    // The key ends in the null that the lexer needs.
+    SourceMgr sources;
+    sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(entry->getKey()), {});
+    SMDiagnostic error;
+    LLLexer lexer(entry->getKey(), sources, error, context);
+    entry->second = lexer.Lex() != lltok::Error && lexer.Lex() == lltok::Eof;
+  }
+  return entry->second;
+}
 
 void Scan::addIntrinsic(StringRef name, BlockFormat format) {
   std::optional<Implicit> field = getImplicitOfIntrinsic(name);
@@ -56,6 +85,7 @@ Scan::Scan(const ForeignModule &module, const StandIn &standIn) {
     return entry->second;
   };
 
+  Vocabulary vocabulary;
   for (const Statement *statement : standIn.body) {
     Tokens operation = statement->operation;
     bool hasKnownCallee = is_contained(operation, "asm");
@@ -75,6 +105,8 @@ Scan::Scan(const ForeignModule &module, const StandIn &standIn) {
       uses |= Uses::Stack;
     isOpaque |=
         statement->kind == Statement::Unknown ||
+        !all_of(operation,
+                [&](StringRef token) { return vocabulary.knows(token); }) ||
         (is_contained({"call", "callbr", "invoke"}, operation.front()) &&
          !hasKnownCallee);
   }

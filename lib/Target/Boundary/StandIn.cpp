@@ -10,6 +10,7 @@
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Target/Backend.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -138,7 +139,9 @@ LogicalResult Reader::readParameter(Tokens tokens) {
   SmallVector<Tokens> items = text::splitItems(tokens);
   std::string type = text::join(items.front()), attributes;
   for (auto [previous, item] : zip(items, drop_begin(items))) {
-    if (item.front() == "addrspace") {
+    char first = item.front().front();
+    // An attribute is a word or a string, or else the number of an `align`.
+    if (item.front() == "addrspace" || (!isAlnum(first) && first != '"')) {
       type += " " + text::join(item);
     } else if (isRecorded(item.front()) || previous.front() == "align") {
       attributes += " " + text::join(item);
@@ -162,7 +165,10 @@ LogicalResult Reader::readParameter(Tokens tokens) {
 static std::optional<Implicit> matchPointer(Tokens operation) {
   const StringRef *callee =
       find_if(operation, [](StringRef token) { return token[0] == '@'; });
-  if (operation.front() != "call" || callee == operation.end())
+  if (operation.front() != "call" || callee == operation.end() ||
+      !StringRef(text::join({operation.begin(), callee}))
+           .ends_with(" ptr addrspace(4)") ||
+      any_of(operation, [](StringRef token) { return token[0] == '%'; }))
     return std::nullopt;
   Tokens rest(callee + 1, operation.end());
   if (!rest.empty() && rest.back().starts_with("#"))
@@ -178,6 +184,7 @@ static std::optional<Implicit> matchPointer(Tokens operation) {
 /// Returns `statement` without its metadata, if it may become a value.
 std::optional<std::string> Reader::respell(const Statement &statement) const {
   if (statement.result.empty() || refused.contains(&statement) ||
+      indices.contains(text::getName(statement.result)) ||
       !is_contained({"addrspacecast", "and", "ashr", "bitcast", "call",
                      "extractelement", "extractvalue", "getelementptr", "load",
                      "lshr", "sext", "trunc", "zext"},
@@ -211,17 +218,26 @@ std::optional<std::string> Reader::respell(const Statement &statement) const {
   return statement.result.str() + " = " + text::join(operation);
 }
 
+/// Whether two statements may be one, in syntax that is not understood.
+static bool mayBeOne(const Statement &first, const Statement &second) {
+  auto isFragment = [](const Statement &statement) {
+    return statement.kind == Statement::Unknown && statement.result.empty();
+  };
+  return isFragment(first) || isFragment(second) ||
+         (first.kind == Statement::Unknown &&
+          !text::breaksLine(first.tokens.back(), second.tokens.front()));
+}
+
 void Reader::chooseStatements() {
   for (const StandIn::Value &value : drop_begin(result.values, numParameters))
     indices.erase(text::getName(value.name));
   result.values.resize(numParameters);
   result.body.clear();
   ArrayRef<Statement> statements = result.function->statements;
-  for (const Statement &statement : statements) {
-    // A line that is not understood may be the rest of the one before it.
-    const Statement *next = &statement + 1;
-    bool isWhole = next == statements.end() ||
-                   next->kind != Statement::Unknown || !next->result.empty();
+  for (auto [index, statement] : enumerate(statements)) {
+    bool isWhole = (!index || !mayBeOne(statements[index - 1], statement)) &&
+                   (index + 1 == statements.size() ||
+                    !mayBeOne(statement, statements[index + 1]));
     if (std::optional<std::string> text = respell(statement); text && isWhole)
       add({statement.result.str(), "", *text, &statement}, statement.operation);
     else if (statement.kind == Statement::Instruction ||
@@ -346,8 +362,9 @@ mlir::FailureOr<StandIn> Reader::read() {
           toUses(*getImplicitOfIntrinsic(call->getCalledFunction()->getName()));
   }
 
+  // What looks like a result may be an operand, as in `%a == %b`.
   for (const Statement *statement : result.body)
-    for (StringRef token : statement->operation)
+    for (StringRef token : statement->tokens)
       if (token.starts_with("%"))
         if (auto found = indices.find(text::getName(token));
             found != indices.end())

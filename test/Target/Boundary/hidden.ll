@@ -1,6 +1,7 @@
 ; What a body may do with the hidden fields and the segment, and what is kept for it.
 ; RUN: kabi-compile --rewrite-boundary %s --chip=gfx942 --abi=pack -o %t.ll
-; RUN: sed -e 's/peek /load i32, /' -e 's/= ponder/= add i32 0, 0/' -e '/^ *lazily/d' \
+; RUN: sed -e 's/peek /load i32, /' -e 's/= ponder/= add i32 0, 0/' -e 's/groups(y)/0/' \
+; RUN:   -e '/^ *lazily/d' -e 's/f0x40490FDB, float +qnan/1.0, float 1.0/' \
 ; RUN:   -e 's/call i32 @llvm.amdgcn.new.*/add i32 0, 0/' %t.ll | llc -mcpu=gfx942 -filetype=obj -o %t.o
 ; RUN: kabi-compile %t.o -o %t.hsaco
 ; RUN: kabi-inspect --plan %t.hsaco | %python -c "import json, sys; [print(k['name'], \
@@ -15,6 +16,15 @@ define amdgpu_kernel void @understood(i64 %dead, ptr addrspace(1) %out) #0 {
   %place = getelementptr inbounds i8, ptr addrspace(4) %block, i64 4
   %count = load i32, ptr addrspace(4) %place, align 4, !invariant.load !{}
   store i32 %count, ptr addrspace(1) %out
+  ret void
+}
+
+; CHECK-NEXT: new_floats 12 [0] 1
+define amdgpu_kernel void @new_floats(i64 %dead, ptr addrspace(1) %out) #0 {
+  %block = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %count = load float, ptr addrspace(4) %block
+  %more = call float @llvm.fma.f32(float %count, float f0x40490FDB, float +qnan)
+  store float %more, ptr addrspace(1) %out
   ret void
 }
 
@@ -52,6 +62,15 @@ define amdgpu_kernel void @new_intrinsic(i64 %dead, ptr addrspace(1) %out) #0 {
   %count = load i32, ptr addrspace(4) %block
   %more = call i32 @llvm.amdgcn.new.size()
   store i32 %count, ptr addrspace(1) %out
+  ret void
+}
+
+; CHECK-NEXT: new_operand 264 [0] 13
+define amdgpu_kernel void @new_operand(i64 %dead, ptr addrspace(1) %out) #0 {
+  %block = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %count = load i32, ptr addrspace(4) %block
+  %more = add i32 %count, groups(y)
+  store i32 %more, ptr addrspace(1) %out
   ret void
 }
 
