@@ -80,11 +80,16 @@ class _Variant:
         """Runs IREE's backend on the copy. Returns the folder of what it wrote."""
         folder = self._folder / name
         folder.mkdir(parents=True)
-        with open(folder / "variant.mlirbc", "wb") as file:
-            self._alone.operation.write_bytecode(file)
+        source = folder / "variant.mlir"
+        # Bytecode would lose the data of microkernels.
+        source.write_bytes(
+            self._alone.operation.get_asm(
+                binary=True, enable_debug_info=True, print_generic_op_form=True
+            )
+        )
         _run(
             "iree-compile",
-            file.name,
+            source,
             *self._flags,
             *_RESUME,
             *flags,
@@ -184,6 +189,9 @@ def _compile(
 ) -> None:
     if abi not in (None, *_ABIS):
         raise ValueError(f"IREE can launch only {' and '.join(_ABIS)}, not {abi!r}")
+    for flag in flags:
+        if flag.lstrip("-").startswith("compile-to"):
+            raise ValueError(f"kabi makes only whole modules; give {flag} to IREE")
     source, text = (
         (os.fspath(model), None)
         if isinstance(model, os.PathLike)
@@ -192,11 +200,19 @@ def _compile(
     with tempfile.TemporaryDirectory() as name:
         path = Path(name, "model.mlirbc")
         stop = ["--compile-to=executable-targets", "--emit-mlir-bytecode"]
+        # Bytecode suits a model's weights, but loses the data of microkernels. Before
+        # 3.12, only the text of a dump has it.
+        needs_text = any("-enable-ukernels" in flag for flag in flags)
+        form = "--mlir-print-debuginfo" if needs_text else "--emit-bytecode"
+        if needs_text:
+            stop += [f"--dump-compilation-phases-to={name}", form]
         warnings = _run("iree-compile", source, *flags, *stop, "-o", path, input=text)
+        if needs_text:
+            (path,) = Path(name).glob("*.executable-targets.mlir")
         # IREE links after this phase, and cannot link what is compiled already.
         if _NO_LINKING not in flags:
             linked = path.with_stem("linked")
-            link = ["--iree-hal-link-all-executables", "--emit-bytecode"]
+            link = ["--iree-hal-link-all-executables", form]
             warnings += _run("iree-opt", path, *link, "-o", linked)
             path = linked
         _replace_variants(path, flags, abi, Path(name))

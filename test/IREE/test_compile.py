@@ -93,6 +93,13 @@ def test_the_settings_of_the_code_generator_hold(chip, features, is_mixed):
     assert any("v_fma_mix" in name for name in operations) == is_mixed
 
 
+def test_microkernels():
+    model = (Path(__file__).parent / "Inputs/argmax.mlir").read_text()
+    stock, ours = compile_both(model, *get_flags(), f"{PREFIX}-enable-ukernels=argmax")
+    assert get_modes(ours) == ["reorder"]
+    assert count_float_operations(ours) == count_float_operations(stock)
+
+
 def test_several_targets():
     flags = ["--iree-hal-target-device=a=hip", "--iree-hal-target-device=b=amdgpu"]
     flags += [f"{PREFIX}-target=gfx1100", "--iree-hal-link-executables=false"]
@@ -122,6 +129,7 @@ def test_the_command(tmp_path):
     model.write_text("func.func @broken(")
     assert "my mödel.mlir:1:18: error:" in run(model).stderr
     assert "only preserve and reorder" in run(model, "--abi=pack").stderr
+    assert "only whole modules" in run(model, "--compile-to=flow").stderr
     assert not output.exists()
 
     model.write_text(MIX)
