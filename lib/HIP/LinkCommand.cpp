@@ -20,6 +20,7 @@ private:
   std::optional<StringRef> take(StringRef name, bool mayBeJoined = false);
   void addPluginOption(StringRef option);
   void addLLVMFlag(StringRef flag);
+  void addKabiFlag(const std::string &flag);
   void addWord(StringRef word);
   void findLibraries();
 
@@ -77,6 +78,12 @@ void Parser::addPluginOption(StringRef option) {
     command.linkerFlags.push_back(("--plugin-opt=" + option).str());
 }
 
+/// A build may name the configuration file in both CXXFLAGS and LDFLAGS.
+void Parser::addKabiFlag(const std::string &flag) {
+  if (!is_contained(command.kabiFlags, flag))
+    command.kabiFlags.push_back(flag);
+}
+
 void Parser::addWord(StringRef word) {
   file_magic magic = file_magic::unknown;
   if (!word.starts_with("-"))
@@ -84,7 +91,7 @@ void Parser::addWord(StringRef word) {
   if (word.ends_with("whole-archive") && word.starts_with("-"))
     isWholeArchive = !word.contains("no-");
   else if (word.consume_front("--kabi-"))
-    command.kabiFlags.push_back(("--" + word).str());
+    addKabiFlag(("--" + word).str());
   else if (magic == file_magic::archive)
     command.inputs.push_back({word.str(), isWholeArchive});
   else if (magic == file_magic::bitcode || magic == file_magic::elf_relocatable)

@@ -11,12 +11,26 @@
 #include "kabi/Target/Emit.h"
 #include "kabi/Transforms/Driver.h"
 #include "kabi/Transforms/Layout/SlotMap.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace mlir;
 using namespace kabi;
 
 static constexpr StringRef twinSuffix = plan::twinSuffix;
+
+/// Whether `instruction` is assembly that an object can hold only once.
+static bool definesName(const llvm::Instruction &instruction) {
+  static const llvm::Regex definition(
+      "^[ \t]*([A-Za-z_.][A-Za-z0-9_.$]*[ \t]*:|\\.macro|\\.equiv)",
+      llvm::Regex::Newline);
+  const auto *call = dyn_cast<llvm::CallBase>(&instruction);
+  return call && call->isInlineAsm() &&
+         definition.match(
+             cast<llvm::InlineAsm>(call->getCalledOperand())->getAsmString());
+}
 
 LogicalResult hip::addTwins(llvm::Module &module, Location loc) {
   for (const llvm::GlobalValue &value : module.global_values())
@@ -28,7 +42,8 @@ LogicalResult hip::addTwins(llvm::Module &module, Location loc) {
       [](llvm::Function *function) { return isKernel(*function); });
   for (llvm::Function *kernel : kernels) {
     // Code that is built for a debugger stays the only copy of itself.
-    if (!kernel->hasOptNone()) {
+    if (!kernel->hasOptNone() &&
+        llvm::none_of(llvm::instructions(*kernel), definesName)) {
       llvm::ValueToValueMapTy copies;
       llvm::CloneFunction(kernel, copies)
           ->setName(kernel->getName() + twinSuffix);

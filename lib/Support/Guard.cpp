@@ -156,6 +156,17 @@ static std::string getMessage(const llvm::DiagnosticInfo &info) {
   return message.str();
 }
 
+/// Returns `info` if a flag such as -pass-remarks asks for it. One that names
+/// no pass counts as enabled without that, and is about a pragma.
+static const llvm::DiagnosticInfoOptimizationBase *
+getRequestedRemark(const llvm::DiagnosticInfo &info) {
+  const auto *remark = dyn_cast<llvm::DiagnosticInfoOptimizationBase>(&info);
+  return remark && info.getSeverity() == llvm::DS_Remark &&
+                 remark->isEnabled() && !remark->getPassName().empty()
+             ? remark
+             : nullptr;
+}
+
 namespace {
 struct DiagnosticForwarder : llvm::DiagnosticHandler {
   DiagnosticForwarder(Location loc, bool &hasFailed)
@@ -172,10 +183,7 @@ struct DiagnosticForwarder : llvm::DiagnosticHandler {
     else if (info.getSeverity() == llvm::DS_Warning &&
              info.getKind() != llvm::DK_OptimizationFailure)
       emitWarning(loc, getMessage(info));
-    else if (auto *remark =
-                 dyn_cast<llvm::DiagnosticInfoOptimizationBase>(&info);
-             remark && info.getSeverity() == llvm::DS_Remark &&
-             remark->isEnabled())
+    else if (const auto *remark = getRequestedRemark(info))
       emitRemark(loc, remark->getMsg());
     return true;
   }

@@ -13,6 +13,11 @@ function(kabi_enable_hip target)
     list(JOIN modes | modes)
     message(FATAL_ERROR "Usage: kabi_enable_hip(<target> [ABI ${modes}])")
   endif()
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  if(NOT HIP IN_LIST languages)
+    message(FATAL_ERROR "kabi_enable_hip is for CMake's HIP language, which is not enabled. "
+      "If the C++ compiler builds the kernels, give it --config=${config} to compile and to link.")
+  endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:HIP>:--config=${config}>")
 
   # The link of a static library's objects is its user's.
@@ -21,13 +26,15 @@ function(kabi_enable_hip target)
   if(type MATCHES "STATIC|OBJECT")
     set(scope PUBLIC)
   endif()
-  set(flags "$<$<LINK_LANGUAGE:HIP>:--config=${config}>")
-  # Another language's compiler need not be clang, so it gets the flags that the
-  # file has for the host's linker.
+  # With -fgpu-rdc, a clang that links C++ links the device code too.
+  set(is_clang "$<AND:$<LINK_LANG_AND_ID:CXX,Clang>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,19>>")
+  set(is_clang "$<OR:$<LINK_LANGUAGE:HIP>,${is_clang}>")
+  set(flags "$<${is_clang}:--config=${config}>")
+  # Any other compiler gets the flags that the file has for the host's linker.
   file(STRINGS "${config}" lines REGEX "^-(Wl,|Xlinker )")
   foreach(line IN LISTS lines)
     string(REPLACE "-Xlinker <CFGDIR>" "${folder}" line "${line}")
-    list(APPEND flags "$<$<NOT:$<LINK_LANGUAGE:HIP>>:${line}>")
+    list(APPEND flags "$<$<NOT:${is_clang}>:${line}>")
   endforeach()
   list(TRANSFORM flags REPLACE .+ "$<BUILD_INTERFACE:\\0>")
   target_link_options(${target} ${scope} ${flags})
