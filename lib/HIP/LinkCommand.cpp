@@ -20,6 +20,7 @@ private:
   std::optional<StringRef> take(StringRef name, bool mayBeJoined = false);
   void addPluginOption(StringRef option);
   void addLLVMFlag(StringRef flag);
+  void addKabiFlag(const std::string &flag);
   void addWord(StringRef word);
   void findLibraries();
 
@@ -27,6 +28,8 @@ private:
   LinkCommand command;
   bool isWholeArchive = false;
   SmallVector<StringRef> folders, libraries;
+  /// By LLVM's flag, of which the last value holds.
+  DenseMap<StringRef, bool> stopsPreloading;
 };
 } // namespace
 
@@ -55,12 +58,13 @@ void Parser::addLLVMFlag(StringRef flag) {
   if (name == "mattr")
     command.features += (command.features.empty() ? "" : ",") + value.str();
   // The layout says what is preloaded, and the backend must add nothing to it.
-  else if (!name.starts_with("amdgpu-kernarg-preload"))
+  else if (name.starts_with("amdgpu-kernarg-preload"))
+    stopsPreloading[name] = isOff;
+  else
     command.llvmFlags.push_back(flag.str());
   // GlobalISel cannot preload.
-  if ((name.starts_with("amdgpu-kernarg-preload") && isOff) ||
-      (name == "global-isel" && !isOff))
-    command.kabiFlags.emplace_back("--max-preload=0");
+  if (name == "global-isel")
+    stopsPreloading[name] = !isOff;
 }
 
 void Parser::addPluginOption(StringRef option) {
@@ -74,6 +78,12 @@ void Parser::addPluginOption(StringRef option) {
     command.linkerFlags.push_back(("--plugin-opt=" + option).str());
 }
 
+/// A build may name the configuration file in both CXXFLAGS and LDFLAGS.
+void Parser::addKabiFlag(const std::string &flag) {
+  if (!is_contained(command.kabiFlags, flag))
+    command.kabiFlags.push_back(flag);
+}
+
 void Parser::addWord(StringRef word) {
   file_magic magic = file_magic::unknown;
   if (!word.starts_with("-"))
@@ -81,7 +91,7 @@ void Parser::addWord(StringRef word) {
   if (word.ends_with("whole-archive") && word.starts_with("-"))
     isWholeArchive = !word.contains("no-");
   else if (word.consume_front("--kabi-"))
-    command.kabiFlags.push_back(("--" + word).str());
+    addKabiFlag(("--" + word).str());
   else if (magic == file_magic::archive)
     command.inputs.push_back({word.str(), isWholeArchive});
   else if (magic == file_magic::bitcode || magic == file_magic::elf_relocatable)
@@ -122,6 +132,7 @@ Expected<LinkCommand> Parser::run() {
       addWord(words.consume_front());
   }
   findLibraries();
+  command.mayPreload = !is_contained(stopsPreloading.values(), true);
   if (command.output.empty() || command.chip.empty())
     return createStringError(
         "expected the arguments of a link for an AMD GPU, with -o and "
