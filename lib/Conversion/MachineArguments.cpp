@@ -5,6 +5,7 @@
 #include "kabi/Dialect/Builders.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Transforms/Analysis/PointerUses.h"
+#include "kabi/Transforms/Layout/Layout.h"
 #include "kabi/Transforms/Layout/LoadPlan.h"
 #include "mlir/IR/Matchers.h"
 
@@ -164,7 +165,10 @@ void MachineArguments::loadDwords(ArrayRef<PlacedAccess> accesses) {
   segment = call.getResult(0);
 
   const uint32_t *next = needed.begin();
-  for (SegmentLoad load : planLoads(needed, layout.getSize() / 4).loads) {
+  // A load takes an aligned run of registers.
+  uint32_t maxWidth = std::clamp(getSpareSgprs(kernel) / 2, 1U, 16U);
+  for (SegmentLoad load :
+       planLoads(needed, layout.getSize() / 4, maxWidth).loads) {
     Type type = builder.getI32Type();
     if (load.numDwords > 1)
       type = VectorType::get(load.numDwords, type);

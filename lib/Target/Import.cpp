@@ -121,7 +121,11 @@ std::unique_ptr<llvm::Module> Importer::parse(llvm::LLVMContext &llvmContext) {
       (void)verifyTriple(triple, fileLoc);
       return nullptr;
     }
-    ScopedDiagnosticHandler handler(context, suspectNewerIR);
+    // Every LLVM prints plain ASCII.
+    std::optional<ScopedDiagnosticHandler> handler;
+    if (llvm::all_of(error.getLineContents(),
+                     [](char c) { return llvm::isPrint(c) || c == '\t'; }))
+      handler.emplace(context, suspectNewerIR);
     emitError(at(error.getLineNo(), error.getColumnNo()), error.getMessage());
     return nullptr;
   }
@@ -261,8 +265,9 @@ static void importMarks(const llvm::Function &source, KernelOp kernel) {
       ROCDL::ROCDLDialect::FlatWorkGroupSizeAttrHelper::getNameStr(),
       builder.getStringAttr(sizes.isValid() ? sizes.getValueAsString()
                                             : "1,1024"));
-  for (StringRef name : {StringRef(implicitBytesName), StringRef(kernelAbiName),
-                         StringRef("device-init"), StringRef("device-fini")})
+  for (StringRef name : std::initializer_list<StringRef>{
+           implicitBytesName, kernelAbiName, sgprLimitName, "device-init",
+           "device-fini"})
     if (llvm::Attribute entry = source.getFnAttribute(name); entry.isValid())
       setPassthrough(kernel, name, entry.getValueAsString());
   if (source.hasFnAttribute(maxPreloadName))

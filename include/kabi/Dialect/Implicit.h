@@ -91,6 +91,8 @@ enum class Driver { Hsa, Mesa };
 
 inline constexpr llvm::StringLiteral implicitBytesName =
     "amdgpu-implicitarg-num-bytes";
+/// The attribute by which a kernel limits its scalar registers.
+inline constexpr llvm::StringLiteral sgprLimitName = "amdgpu-num-sgpr";
 
 /// Returns the size of the stock implicit block of a kernel that uses it.
 /// `requested` is the value of the attribute above.

@@ -72,7 +72,7 @@ static std::string getMarks(const ForeignModule &module, const StandIn &kernel,
     if (name.starts_with("kabi-") ||
         is_contained<StringRef>({"amdgpu-flat-work-group-size", "device-fini",
                                  "device-init", implicitBytesName,
-                                 "uniform-work-group-size"},
+                                 sgprLimitName, "uniform-work-group-size"},
                                 name))
       os << ' ' << text::join(item);
     isLaunchedByOthers |= name == "!associated";

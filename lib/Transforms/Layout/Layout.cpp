@@ -34,8 +34,17 @@ CalleeBlock::CalleeBlock(gpu::GPUModuleOp module, ArrayRef<KernelUses> uses) {
   }
 }
 
+unsigned kabi::getSpareSgprs(KernelOp kernel) {
+  // The backend's own, the other inputs, and a few to compute in.
+  constexpr unsigned others = 20;
+  unsigned limit = 0;
+  getPassthrough(kernel, sgprLimitName).value_or("").getAsInteger(0, limit);
+  return limit ? limit - std::min(limit, others) : UINT_MAX;
+}
+
 unsigned kabi::getWindowDwords(KernelOp kernel, TargetAttr target, Uses uses) {
   return std::min({getPreloadBudget(target.getChipInfo(), uses),
+                   getSpareSgprs(kernel),
                    target.getMaxPreload().value_or(UINT_MAX),
                    kernel.getMaxPreload().value_or(UINT_MAX)});
 }

@@ -11,7 +11,8 @@ static uint64_t getLoadCost(size_t numNeeded) {
   return numNeeded > 40 ? 3 : 16;
 }
 
-LoadPlan kabi::planLoads(ArrayRef<uint32_t> dwords, uint32_t segmentDwords) {
+LoadPlan kabi::planLoads(ArrayRef<uint32_t> dwords, uint32_t segmentDwords,
+                         uint32_t maxWidth) {
   uint64_t loadCost = getLoadCost(dwords.size());
   // best[i] is the cheapest way to cover dwords[i] and those after it.
   struct Choice {
@@ -23,7 +24,7 @@ LoadPlan kabi::planLoads(ArrayRef<uint32_t> dwords, uint32_t segmentDwords) {
   best.back().cost = 0;
   for (size_t i = dwords.size(); i-- > 0;) {
     size_t next = i;
-    for (uint32_t width = 1; width <= 16 && width <= segmentDwords;
+    for (uint32_t width = 1; width <= std::min(maxWidth, segmentDwords);
          width *= 2) {
       uint32_t first = std::min(dwords[i], segmentDwords - width);
       while (next < dwords.size() && dwords[next] < first + width)

@@ -20,6 +20,9 @@ private:
   std::array<unsigned, numHiddenFields> offsets = {};
 };
 
+/// Returns how many SGPRs the kernel's own limit leaves for arguments.
+unsigned getSpareSgprs(KernelOp kernel);
+
 /// Returns how many dwords `kernel` may preload.
 unsigned getWindowDwords(KernelOp kernel, TargetAttr target, Uses uses);
 

@@ -22,7 +22,8 @@ struct LoadPlan {
 
 /// Returns the cheapest loads that cover `dwords`, which ascend, and that stay
 /// inside a segment of `segmentDwords`. The loads ascend too, and may overlap.
-LoadPlan planLoads(llvm::ArrayRef<uint32_t> dwords, uint32_t segmentDwords);
+LoadPlan planLoads(llvm::ArrayRef<uint32_t> dwords, uint32_t segmentDwords,
+                   uint32_t maxWidth = 16);
 
 } // namespace kabi
 
