@@ -2,6 +2,9 @@
 
 #include "Slice.h"
 
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
@@ -128,6 +131,44 @@ Value *LoadHoister::resolve(Value *pointer, int64_t offset, Type *type,
   return phi;
 }
 
+/// Whether `value` makes, within `loop`, a divisor of more than 32 bits.
+static bool makesWideDivisor(const Value &value, const Loop &loop,
+                             unsigned depth = 0) {
+  constexpr unsigned maxDepth = 3;
+  return any_of(value.uses(), [&](const Use &use) {
+    const auto *user = cast<Instruction>(use.getUser());
+    if (!isa<BinaryOperator, CastInst>(user) || !loop.contains(user))
+      return false;
+    if (user->isIntDivRem())
+      return use.getOperandNo() == 1 &&
+             user->getType()->getScalarSizeInBits() > 32;
+    return depth < maxDepth && makesWideDivisor(*user, loop, depth + 1);
+  });
+}
+
+/// A size of the grid that the optimiser has left in an outer loop also keeps
+/// the set-up of a division by it there. Hoisted, that would hold a dozen SGPRs
+/// through the inner loops. So a copy that cannot move takes the load's place.
+static void pinDivisors(ArrayRef<LoadInst *> loads, Function &kernel) {
+  std::optional<LoopInfo> loops;
+  for (LoadInst *load : loads) {
+    const Value *base = getUnderlyingObject(load->getPointerOperand());
+    if (!load->getType()->isIntegerTy(32) || !isa<CallInst>(base) ||
+        !getDispatchBytes(*base))
+      continue;
+    if (!loops)
+      loops.emplace(DominatorTree(kernel));
+    const Loop *loop = loops->getLoopFor(load->getParent());
+    if (!loop || loop->isInnermost() || !makesWideDivisor(*load, *loop))
+      continue;
+    Value *copy =
+        IRBuilder<>(load->getNextNode())
+            .CreateUnaryIntrinsic(Intrinsic::amdgcn_readfirstlane, load);
+    load->replaceUsesWithIf(copy,
+                            [&](Use &use) { return use.getUser() != copy; });
+  }
+}
+
 void kabi::hoistLoads(IRBuilder<> &slice) {
   Function &kernel = *slice.GetInsertBlock()->getParent();
   SmallVector<LoadInst *> loads;
@@ -136,6 +177,7 @@ void kabi::hoistLoads(IRBuilder<> &slice) {
         load && load->isSimple() && isPlain(load->getType()))
       loads.push_back(load);
 
+  pinDivisors(loads, kernel);
   LoadHoister hoister{slice, kernel.getDataLayout()};
   SmallVector<WeakTrackingVH> addresses;
   for (LoadInst *load : loads) {
