@@ -232,6 +232,11 @@ void Executor::runOther(Instruction &inst) {
     wave.getLane(operands[0], operands[2]) = value;
   } else if (name == "v_readlane_b32") {
     writes.emplace_back(operands[0], wave.getLane(operands[1], operands[2]));
+  } else if (name == "v_swap_b32") {
+    for (unsigned i : {0, 1}) {
+      Instruction plain{"v_mov_b32", {operands[i], operands[1 - i]}, {}};
+      runOperation(plain);
+    }
   } else if (name.starts_with("v_pk_")) {
     runPacked(inst);
   } else if (auto [verb, type] = name.split("_saveexec"); !type.empty()) {

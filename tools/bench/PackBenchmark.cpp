@@ -4,6 +4,8 @@
 // header beside a struct filled by hand. Both peers write the stock layout, and
 // neither checks a size nor zeroes padding or hidden fields, as kabi does.
 //
+// Given a file of launches and some code objects, it times the C API on those.
+//
 //===----------------------------------------------------------------------===//
 
 #include "PackKernels.inc"
@@ -12,6 +14,7 @@
 
 #include <benchmark/benchmark.h>
 #include <cstring>
+#include <fstream>
 
 using namespace kabi;
 
@@ -80,6 +83,11 @@ static void add(const std::string &name, Launch launch) {
     std::memcpy(buffer + slot.offset, *arguments++, slot.size);
 }
 
+static void require(KabiStatus status) {
+  if (status != KabiSuccess)
+    std::abort();
+}
+
 static void addUntyped(const KabiPlan *handle, const std::string &signature) {
   const plan::Kernel *stock = &plan::unwrap(
       kabiPlanFindKernel(handle, (signature + "_preserve").c_str()));
@@ -87,10 +95,6 @@ static void addUntyped(const KabiPlan *handle, const std::string &signature) {
       [=] { copyEachArgument(*stock, memory.arguments, memory.buffer); });
 
   size_t count = stock->arguments.size();
-  auto require = [](KabiStatus status) {
-    if (status != KabiSuccess)
-      std::abort();
-  };
   for (const char *mode : {"preserve", "reorder", "pack"}) {
     const KabiKernel *kernel =
         kabiPlanFindKernel(handle, (signature + "_" + mode).c_str());
@@ -137,18 +141,46 @@ static void addTyped() {
   ADD_HEADERS(struct400, &v.big);
 }
 
-int main(int argc, char **argv) {
-  for (size_t i = 0; i < maxArguments; ++i)
-    memory.arguments[i] = &memory.values[i];
-  plan::Handle handle = std::move(*plan::open(bench::makePackLayouts()));
-  for (const char *signature :
-       {"args4", "args4hidden", "args16", "args64", "struct400"})
-    addUntyped(handle.get(), signature);
-  addTyped();
+/// Each launch is a kernel's name, the size of its stock segment, a space, and
+/// those bytes.
+static void addLaunches(const char *launches, const std::string &object) {
+  std::ifstream file(object), list(launches);
+  std::string bytes(std::istreambuf_iterator<char>(file), {}), name;
+  KabiPlan *opened;
+  require(kabiPlanOpen(bytes.data(), bytes.size(), &opened, nullptr, 0));
+  std::shared_ptr<KabiPlan> handle(opened, kabiPlanClose);
+  for (size_t size; list >> name >> size;) {
+    std::vector<char> stock(size);
+    list.ignore().read(stock.data(), std::streamsize(size));
+    auto run = [handle, name, stock](benchmark::State &state) {
+      const KabiKernel *kernel = kabiPlanFindKernel(handle.get(), name.c_str());
+      std::vector<const void *> arguments;
+      size_t offset = 0;
+      for (const plan::Argument &each : plan::unwrap(kernel).arguments) {
+        offset += -offset % each.align;
+        arguments.push_back(stock.data() + offset);
+        offset += each.size;
+      }
+      for (auto iteration : state)
+        require(kabiKernelPack(kernel, arguments.data(), arguments.size(),
+                               memory.buffer, bufferSize));
+    };
+    benchmark::RegisterBenchmark((object + "/").append(name).c_str(), run);
+  }
+}
 
+int main(int argc, char **argv) {
   benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv))
-    return 1;
-  benchmark::RunSpecifiedBenchmarks();
-  return 0;
+  plan::Handle handle = std::move(*plan::open(bench::makePackLayouts()));
+  if (argc == 1) {
+    for (size_t i = 0; i < maxArguments; ++i)
+      memory.arguments[i] = &memory.values[i];
+    for (const char *signature :
+         {"args4", "args4hidden", "args16", "args64", "struct400"})
+      addUntyped(handle.get(), signature);
+    addTyped();
+  }
+  for (int i = 2; i < argc; ++i)
+    addLaunches(argv[1], argv[i]);
+  return benchmark::RunSpecifiedBenchmarks() == 0;
 }

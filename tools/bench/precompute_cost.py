@@ -1,8 +1,7 @@
 """What `precompute` costs beyond `pack`: at each launch, and to compile."""
 
+import json
 import statistics
-import timeit
-from functools import partial
 from pathlib import Path
 
 import compile_time
@@ -15,11 +14,24 @@ from launches.launch import Launch
 MODES = ["pack", "precompute"]
 
 
-def time_packing(kernel: kabi.Kernel, launch: Launch) -> float:
-    """Returns nanoseconds. Python's share is the same in both modes."""
-    calls = 2000
-    pack = partial(kernel.pack, *launch.arguments)
-    return min(timeit.repeat(pack, number=calls, repeat=9)) / calls * 1e9
+def time_steps(launches: dict[str, Launch], peer: Path, paths: list[Path]) -> list[float]:
+    """Returns the nanoseconds that `kabiKernelPack` takes longer, for each launch."""
+    listing, stock = peer.with_suffix(".launches"), kabi.load(peer).kernels
+    with listing.open("wb") as file:
+        for name, launch in launches.items():
+            segment = stock[name].pack(*launch.arguments)
+            file.write(f"{name} {len(segment)} ".encode() + segment)
+    report = inputs.run(
+        *("kabi-pack-benchmark", listing, *paths, "--benchmark_format=json"),
+        *("--benchmark_min_time=0.002", "--benchmark_repetitions=5"),
+        "--benchmark_enable_random_interleaving",
+    )
+    times = {
+        entry["run_name"]: entry["cpu_time"]
+        for entry in json.loads(report)["benchmarks"]
+        if entry.get("aggregate_name") == "median"
+    }
+    return [times[f"{paths[1]}/{name}"] - times[f"{paths[0]}/{name}"] for name in launches]
 
 
 def table(device_libs: Path, folder: Path) -> list[list[str]]:
@@ -33,13 +45,10 @@ def table(device_libs: Path, folder: Path) -> list[list[str]]:
                 for mode, path in zip(MODES, paths, strict=True)
             )
         )
-        packed, computed = map(kabi.load, paths)
-        added = [
-            time_packing(computed.kernels[kernel], launch)
-            - time_packing(packed.kernels[kernel], launch)
-            for kernel, launch in executed.get_launches(corpus, paths[0]).items()
-        ]
-        steps = [len(each.get("steps", ())) for each in computed.plan["kernels"]]
+        peer = executed.compile_with("peer", corpus.source, CHIP, device_libs, folder)
+        added = time_steps(executed.get_launches(corpus, paths[0]), peer, paths)
+        kernels = kabi.load(paths[1]).plan["kernels"]
+        steps = [len(each.get("steps", ())) for each in kernels]
         rows.append(
             [
                 title,

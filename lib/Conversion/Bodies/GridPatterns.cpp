@@ -18,21 +18,21 @@ static Value expandNumSubgroups(Emitter &emit, gpu::NumSubgroupsOp op) {
       lanes, emit.make<gpu::SubgroupSizeOp>(/*upper_bound=*/nullptr));
 }
 
-/// Upstream extends the sign of an id, which may take all of its 32 bits.
-static Value expandBlockId(Emitter &emit, gpu::BlockIdOp op) {
-  auto function = op->getParentOfType<FunctionOpInterface>();
+/// Upstream extends the sign of a group's id and of the count of groups, which
+/// may take all of their 32 bits.
+template <typename OpT, typename X, typename Y, typename Z>
+static Value expandUnsigned(Emitter &emit, OpT op) {
+  auto function = op->template getParentOfType<FunctionOpInterface>();
   std::optional<APInt> bound = op.getUpperBound();
   if ((bound && bound->isIntN(31)) ||
-      function->getAttr(
-          gpu::GPUDialect::KnownGridSizeAttrHelper::getNameStr()))
+      function->getAttr(gpu::GPUDialect::KnownGridSizeAttrHelper::getNameStr()))
     return {};
   Type i32 = emit.getI32Type();
-  Value id = op.getDimension() == gpu::Dimension::x
-                 ? Value(emit.make<ROCDL::BlockIdXOp>(i32))
-             : op.getDimension() == gpu::Dimension::y
-                 ? Value(emit.make<ROCDL::BlockIdYOp>(i32))
-                 : Value(emit.make<ROCDL::BlockIdZOp>(i32));
-  return emit.castInteger(id, op.getType());
+  Value value =
+      op.getDimension() == gpu::Dimension::x   ? Value(emit.make<X>(i32))
+      : op.getDimension() == gpu::Dimension::y ? Value(emit.make<Y>(i32))
+                                               : Value(emit.make<Z>(i32));
+  return emit.castInteger(value, op.getType());
 }
 
 /// Upstream multiplies by the size of this group, which may be a partial one.
@@ -85,6 +85,11 @@ void kabi::declareClusterSize(KernelOp kernel) {
 }
 
 void kabi::populateGridPatterns(RewritePatternSet &patterns) {
-  addExpansions(patterns, expandNumSubgroups, expandBlockId, expandGlobalId, expandClusterId,
-                expandClusterBlockId, expandClusterSize, expandClusterCount);
+  addExpansions(patterns, expandNumSubgroups,
+                expandUnsigned<gpu::BlockIdOp, ROCDL::BlockIdXOp,
+                               ROCDL::BlockIdYOp, ROCDL::BlockIdZOp>,
+                expandUnsigned<gpu::GridDimOp, ROCDL::GridDimXOp,
+                               ROCDL::GridDimYOp, ROCDL::GridDimZOp>,
+                expandGlobalId, expandClusterId, expandClusterBlockId,
+                expandClusterSize, expandClusterCount);
 }

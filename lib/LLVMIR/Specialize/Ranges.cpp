@@ -193,11 +193,14 @@ ConstantRange Ranges::compute(Instruction &instruction) {
 
 /// Returns whether a phi has changed. Phis only grow, and so the analysis ends.
 bool Ranges::update(Instruction &instruction, bool widens) {
+  // A phi with no value yet may still get one from a later block, if its loop
+  // has a second entry.
+  bool isNew = !ranges.contains(&instruction);
   ConstantRange old = get(&instruction), range = compute(instruction);
   unsigned width = range.getBitWidth();
   if (assumed.contains(&instruction))
     range = range.intersectWith(getBelow(groupLimit, width));
-  bool grows = isa<PHINode>(instruction) && !old.contains(range);
+  bool grows = isa<PHINode>(instruction) && (isNew || !old.contains(range));
   if (isa<PHINode>(instruction))
     range = old.unionWith(range, ConstantRange::Signed);
   if (grows && widens) {

@@ -32,6 +32,8 @@ public:
   Specialization run(function_ref<void()> hoist);
 
 private:
+  bool isPassed(Value *value) const;
+  bool makeDefined(Value *root);
   bool thaw(FreezeInst &freeze);
   bool hoistDivision(Instruction &division);
   std::optional<std::string> findObstacle(ArrayRef<BasicBlock *> blocks);
@@ -48,24 +50,21 @@ private:
 };
 } // namespace
 
-/// LLVM freezes the operands of a division that it shares with a remainder,
-/// which hides their ranges. Without the flags that could make it poison,
-/// arithmetic needs no freeze.
-bool Specializer::thaw(FreezeInst &freeze) {
-  if (none_of(freeze.users(), [](User *user) {
-        return cast<Instruction>(user)->isIntDivRem() &&
-               !isa<Constant>(user->getOperand(1));
-      }))
-    return false;
+/// What a dispatch passes is never poison.
+bool Specializer::isPassed(Value *value) const {
+  return isa<Argument>(value) ||
+         (isa<LoadInst>(value) && uniforms.isInSlice(value));
+}
+
+/// Drops the flags that could make `root` poison, if nothing else could.
+bool Specializer::makeDefined(Value *root) {
   constexpr size_t maxCone = 64;
   SmallSetVector<Value *, 16> cone;
-  cone.insert(freeze.getOperand(0));
+  cone.insert(root);
+  SmallVector<Instruction *> flagged;
   for (size_t i = 0; i < cone.size(); ++i) {
     Value *value = cone[i];
-    // What a dispatch passes is never poison.
-    if (isa<Argument>(value) ||
-        (isa<LoadInst>(value) && uniforms.isInSlice(value)) ||
-        isGuaranteedNotToBeUndefOrPoison(value))
+    if (isPassed(value) || isGuaranteedNotToBeUndefOrPoison(value))
       continue;
     if (!isa<BinaryOperator, CastInst, ICmpInst, PHINode, SelectInst,
              MinMaxIntrinsic>(value) ||
@@ -73,22 +72,43 @@ bool Specializer::thaw(FreezeInst &freeze) {
         canCreateUndefOrPoison(cast<Operator>(value),
                                /*ConsiderFlagsAndMetadata=*/false))
       return false;
+    flagged.push_back(cast<Instruction>(value));
     cone.insert_range(
         drop_end(cast<User>(value)->operand_values(), isa<CallInst>(value)));
   }
-  for (Value *value : cone)
-    if (isa<BinaryOperator, CastInst, ICmpInst>(value))
-      cast<Instruction>(value)->dropPoisonGeneratingFlags();
-  freeze.replaceAllUsesWith(freeze.getOperand(0));
+  for (Instruction *instruction : flagged)
+    instruction->dropPoisonGeneratingAnnotations();
+  return true;
+}
+
+/// LLVM freezes the operands of a division that it shares with a remainder, or
+/// what those are made of, which hides their ranges.
+bool Specializer::thaw(FreezeInst &freeze) {
+  auto isDivision = [&](User *user) {
+    if (!cast<Instruction>(user)->isIntDivRem())
+      return false;
+    Value *divisor = user->getOperand(1);
+    return uniforms.isVariable(isa<FreezeInst>(divisor)
+                                   ? cast<User>(divisor)->getOperand(0)
+                                   : divisor);
+  };
+  Value *value = freeze.getOperand(0);
+  if (!isPassed(value) &&
+      (none_of(freeze.users(), isDivision) || !makeDefined(value)))
+    return false;
+  freeze.replaceAllUsesWith(value);
   freeze.eraseFromParent();
   return result.isChanged = true;
 }
 
-/// The slice always runs, so there a division must not trap.
+/// The slice always runs, so there a division must not trap, nor may its
+/// divisor be poison.
 bool Specializer::hoistDivision(Instruction &division) {
   if (!division.isIntDivRem() || uniforms.isInSlice(&division) ||
       !all_of(division.operands(),
-              [&](Value *value) { return uniforms.contains(value); }))
+              [&](Value *value) { return uniforms.contains(value); }) ||
+      !all_of(division.operands(),
+              [&](Value *value) { return makeDefined(value); }))
     return false;
   Value *numerator = division.getOperand(0), *divisor = division.getOperand(1);
   auto *type = cast<IntegerType>(division.getType());
@@ -190,11 +210,15 @@ bool Specializer::addFastPath(const Blocks &general) {
   // The copy lies under a branch, so that there is one tree of dominators.
   BasicBlock *entry = general.front()->getSinglePredecessor();
   ValueToValueMapTy copies;
-  Blocks fast = map_to_vector(general, [&](BasicBlock *block) {
-    BasicBlock *copy = CloneBasicBlock(block, copies);
+  // The order of the blocks guides the backend, so the copy keeps it.
+  for (BasicBlock &block :
+       make_range(general.front()->getIterator(), kernel.end())) {
+    BasicBlock *copy = CloneBasicBlock(&block, copies);
     copy->insertInto(&kernel, general.front());
-    copies[block] = copy;
-    return copy;
+    copies[&block] = copy;
+  }
+  Blocks fast = map_to_vector(general, [&](BasicBlock *block) {
+    return cast<BasicBlock>(copies[block]);
   });
   remapInstructionsInBlocks(fast, copies);
   auto *branch =

@@ -54,9 +54,8 @@ SmallVector<ReadOp> kabi::getSoleReads(ValueRange values) {
   });
 }
 
-SmallVector<Access> kabi::getAccessesByNeed(KernelOp kernel) {
-  SmallVector<Access> accesses;
-  DenseSet<Operation *> visited;
+SetVector<Operation *> kabi::getOperationsByNeed(KernelOp kernel) {
+  SetVector<Operation *> visited;
   SmallVector<Operation *> stack;
   // Pure operations run no sooner than an effect or a branch needs them.
   kernel.getBody().walk<WalkOrder::PreOrder>([&](Operation *root) {
@@ -66,13 +65,19 @@ SmallVector<Access> kabi::getAccessesByNeed(KernelOp kernel) {
     stack.push_back(root);
     while (!stack.empty()) {
       Operation *op = stack.pop_back_val();
-      if (!op || !visited.insert(op).second)
+      if (!op || !visited.insert(op))
         continue;
-      if (std::optional<Access> access = getAccess(op))
-        accesses.push_back(*access);
       for (Value operand : llvm::reverse(op->getOperands()))
         stack.push_back(operand.getDefiningOp());
     }
   });
+  return visited;
+}
+
+SmallVector<Access> kabi::getAccessesByNeed(KernelOp kernel) {
+  SmallVector<Access> accesses;
+  for (Operation *op : getOperationsByNeed(kernel))
+    if (std::optional<Access> access = getAccess(op))
+      accesses.push_back(*access);
   return accesses;
 }

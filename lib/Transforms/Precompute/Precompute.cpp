@@ -152,13 +152,17 @@ Choice Chooser::choose(BodyOp::Path path, const Operations &passed,
   auto needs = [&](Operation *op) { return 2 + 2 * uniform.lookup(op); };
   FlowNetwork network(2 + 2 * uniform.size());
   Choice choice;
-  for (Operation *op : uniform.keys()) {
-    if (matchPattern(op, m_Constant()))
-      continue;
-    if (isRoot(op, path)) {
+  // Steps are numbered in this order, which is the same for every front end.
+  for (Operation *op : getOperationsByNeed(kernel)) {
+    if (uniform.contains(op) && !matchPattern(op, m_Constant()) &&
+        isRoot(op, path)) {
       choice.needed.insert(op);
       network.addEdge(FlowNetwork::source, needs(op), FlowNetwork::uncuttable);
     }
+  }
+  for (Operation *op : uniform.keys()) {
+    if (matchPattern(op, m_Constant()))
+      continue;
     unsigned computes = needs(op) + 1;
     // Of two values that would do, the one that the guard tests has a spare
     // half.
@@ -279,7 +283,8 @@ LogicalResult Chooser::run() {
 
   // All steps are made before any operation changes.
   llvm::MapVector<Operation *, uint32_t> steps;
-  for (Operation *op : llvm::concat<Operation *const>(general.passed, fast.passed))
+  for (Operation *op :
+       llvm::concat<Operation *const>(general.passed, fast.passed))
     if (!getAccess(op))
       steps[op] = table.get(op->getResult(0));
   auto builder = OpBuilder::atBlockBegin(&kernel.front());

@@ -72,7 +72,20 @@ def list_steps(first, second):
             *[(f"{name}({x}, {y})", bits, f(a, b)) for name, f in UNSIGNED.items()],
             *[(f"{name}({x}, {y})", bits, f(sa, sb)) for name, f in SIGNED.items()],
         ]
-    steps.append(("argument(1, 3)", 24, second >> 24))
+    # The library takes the outcomes of a guard with a constant limit apart.
+    n, field, low = len(steps), (second >> 24) % 2**24, second % 2**33
+    holds = max(first, field, low) < 2**31
+    steps += [
+        ("argument(1, 3)", 24, field),
+        ("argument(0, 0)", 64, first),
+        ("argument(1, 0)", 33, second),
+        (f"or({n}, {n + 1})", 64, field | first),
+        (f"or({n + 3}, {n + 2})", 64, field | first | low),
+        (f"guard({n + 4}, 0)", 32, 2**32 - 2 if holds else 0),
+        (f"select({n + 5}, 0, {n + 1})", 32, 2**32 - 2 if holds else first),
+        (f"select({n + 5}, {n + 2}, {n})", 64, low if holds else field),
+        (f"sext({n + 6})", 64, -2 if holds else (first + 2**31) % 2**32 - 2**31),
+    ]
     return [(text, bits, value % 2**bits) for text, bits, value in steps]
 
 

@@ -26,8 +26,11 @@ bool isHostRead(mlir::Operation *op);
 /// value, such as `noalias` or `readonly`, hold for the argument, and back.
 llvm::SmallVector<ReadOp> getSoleReads(mlir::ValueRange values);
 
-/// Returns the accesses that matter to a kernel's effects, in the order in
+/// Returns the operations that matter to a kernel's effects, in the order in
 /// which those effects need them.
+llvm::SetVector<mlir::Operation *> getOperationsByNeed(KernelOp kernel);
+
+/// Returns the accesses among them.
 llvm::SmallVector<Access> getAccessesByNeed(KernelOp kernel);
 
 } // namespace kabi
