@@ -103,3 +103,21 @@ define amdgpu_kernel void @shared(ptr addrspace(3) %lds, i32 %a, i32 %b) {
   store volatile i32 %value, ptr addrspace(3) %lds
   ret void
 }
+
+; Three divisions take their multipliers, and one dword for their shifts.
+; CHECK-LABEL: {{^}}shifts
+; CHECK: kernarg bytes 24,
+; RUN: kabi-run %s --chip=gfx942 --abi=precompute --check --kernel=shifts 'i32[]{-1, 0, 0}' 1 1000 -1 | FileCheck %s --check-prefix=SHIFTS
+; SHIFTS: out = {-1, 4294967, 1}
+define amdgpu_kernel void @shifts(ptr addrspace(1) %out, i32 %a, i32 %b, i32 %c) {
+  %n = load i32, ptr addrspace(1) %out
+  %x = udiv i32 %n, %a
+  %y = udiv i32 %n, %b
+  %z = udiv i32 %n, %c
+  %second = getelementptr i32, ptr addrspace(1) %out, i64 1
+  %third = getelementptr i32, ptr addrspace(1) %out, i64 2
+  store i32 %x, ptr addrspace(1) %out
+  store i32 %y, ptr addrspace(1) %second
+  store i32 %z, ptr addrspace(1) %third
+  ret void
+}

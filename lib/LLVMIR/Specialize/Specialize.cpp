@@ -143,6 +143,13 @@ Specializer::findObstacle(ArrayRef<BasicBlock *> blocks) {
                     call->getType()->isTokenTy() || call->isTerminator())))
         return "the kernel has inline assembly, or another instruction that "
                "cannot be copied";
+  // These stay wide, and so both paths would be short of registers.
+  if (any_of(instructions(kernel), [](Instruction &each) {
+        return each.getOpcode() == Instruction::Mul &&
+               each.getType()->isVectorTy() &&
+               each.getType()->isIntOrIntVectorTy(64);
+      }))
+    return "the kernel multiplies vectors of 64-bit integers";
   return std::nullopt;
 }
 

@@ -27,10 +27,10 @@ ALWAYS_ENABLED_STATISTIC(numShared, "Upper halves that hold another value");
 ALWAYS_ENABLED_STATISTIC(numGuarded, "Kernels with a fast path");
 
 /// Prices are in halves of an instruction, so that none is a tie. A dword must
-/// save two instructions, or one if it is spare.
-static constexpr unsigned instructionPrice = 2, dwordPrice = 3, sparePrice = 1;
+/// save three instructions, or one if it is spare.
+static constexpr unsigned instructionPrice = 2, dwordPrice = 5, sparePrice = 1;
 /// A smaller saving is lost in the changes of the backend's schedule.
-static constexpr unsigned minSaving = 4;
+static constexpr unsigned minSaving = 8;
 /// Choosing takes quadratic time.
 static constexpr size_t maxOperations = 2000;
 
@@ -84,6 +84,7 @@ private:
                 unsigned price) const;
   SmallVector<Operation *> findSpare(const Operations &general) const;
   Value read(Operation *op, uint32_t step, OpBuilder &builder);
+  void bundle(ArrayRef<Operation *> amounts, OpBuilder &builder);
   Value share(Operation *wide, uint32_t step, OpBuilder &builder);
 
   KernelOp kernel;
@@ -111,6 +112,19 @@ static bool isAmong(Operation *op, const Operations &passed) {
                    read.getOffset() == low.getOffset() &&
                    countDwords(read) > countDwords(low);
           }));
+}
+
+/// Whether `op` is the amount by which a division shifts, which fits a byte.
+static bool isAmount(Operation *op) {
+  if (!op->getResult(0).getType().isInteger(32))
+    return false;
+  APInt offset;
+  if (isa<LLVM::TruncOp>(op) ||
+      (isa<LLVM::AddOp>(op) &&
+       matchPattern(op->getOperand(1), m_ConstantInt(&offset)) &&
+       offset.ule(64)))
+    op = op->getOperand(0).getDefiningOp();
+  return isa<Log2Op>(op);
 }
 
 Chooser::Chooser(KernelOp kernel) : kernel(kernel), table(kernel) {
@@ -253,6 +267,25 @@ Value Chooser::share(Operation *wide, uint32_t step, OpBuilder &builder) {
   return shared;
 }
 
+/// Passes values that fit a byte in one dword.
+void Chooser::bundle(ArrayRef<Operation *> amounts, OpBuilder &builder) {
+  uint32_t all = table.get(amounts.back()->getResult(0));
+  for (Operation *op : llvm::reverse(amounts.drop_back())) {
+    all = table.add(plan::Opcode::Shl, 32, {all, table.addConstant(8, 32)});
+    all = table.add(plan::Opcode::Or, 32, {all, table.get(op->getResult(0))});
+  }
+  Location loc = amounts.front()->getLoc();
+  Value dword = ComputedOp::create(builder, loc, builder.getI32Type(), all);
+  for (auto [index, op] : llvm::enumerate(amounts)) {
+    Value byte = LLVM::LShrOp::create(
+        builder, loc, dword, createInteger(builder, loc, 32, 8 * index));
+    op->replaceAllUsesWith(
+        ValueRange(LLVM::AndOp::create(builder, loc, byte,
+                                       createInteger(builder, loc, 32, 0xff))
+                       .getResult()));
+  }
+}
+
 LogicalResult Chooser::run() {
   bool needsHost =
       llvm::any_of(uniform.keys(), llvm::IsaPred<GuardOp, ReciprocalOp>);
@@ -288,8 +321,16 @@ LogicalResult Chooser::run() {
     if (!getAccess(op))
       steps[op] = table.get(op->getResult(0));
   auto builder = OpBuilder::atBlockBegin(&kernel.front());
-  for (auto [guest, host] : llvm::zip(findGuests(fast), hosts))
+  // Amounts come last, since those that are left over can share a dword.
+  SmallVector<Operation *> guests = findGuests(fast);
+  std::stable_partition(guests.begin(), guests.end(), std::not_fn(isAmount));
+  for (auto [guest, host] : llvm::zip(guests, hosts))
     guest->replaceAllUsesWith(ValueRange(share(host, steps[guest], builder)));
+  auto amounts = llvm::filter_to_vector(steps.keys(), [](Operation *op) {
+    return isAmount(op) && !op->use_empty();
+  });
+  for (size_t i = 0; i + 1 < amounts.size(); i += 4)
+    bundle(ArrayRef(amounts).drop_front(i).take_front(4), builder);
   for (auto [op, step] : steps)
     if (!op->use_empty())
       op->replaceAllUsesWith(ValueRange(read(op, step, builder)));
