@@ -6,6 +6,7 @@
 #include "Strides.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
@@ -36,6 +37,7 @@ private:
   bool makeDefined(Value *root);
   bool thaw(FreezeInst &freeze);
   bool hoistDivision(Instruction &division);
+  bool splitDivision(Instruction &division);
   std::optional<std::string> findObstacle(ArrayRef<BasicBlock *> blocks);
   Value *buildGuard(Assumptions needed, ArrayRef<BasicBlock *> fast,
                     IRBuilder<> &entry);
@@ -125,6 +127,34 @@ bool Specializer::hoistDivision(Instruction &division) {
   divisor = slice.CreateSelect(traps, ConstantInt::get(type, 1), divisor);
   division.replaceAllUsesWith(slice.CreateBinOp(
       cast<BinaryOperator>(division).getOpcode(), numerator, divisor));
+  division.eraseFromParent();
+  return result.isChanged = true;
+}
+
+/// LLVM's vectorisers join divisions, which the chips do one by one anyway.
+bool Specializer::splitDivision(Instruction &division) {
+  auto *type = dyn_cast<FixedVectorType>(division.getType());
+  if (!type || !division.isIntDivRem())
+    return false;
+  auto divisors = map_to_vector(seq(type->getNumElements()), [&](unsigned i) {
+    return findScalarElement(division.getOperand(1), i);
+  });
+  if (!all_of(divisors,
+              [&](Value *each) { return each && uniforms.isVariable(each); }))
+    return false;
+  IRBuilder<> body(&division);
+  Value *vector = PoisonValue::get(type);
+  for (auto [index, divisor] : enumerate(divisors)) {
+    Value *numerator = findScalarElement(division.getOperand(0), index);
+    if (!numerator)
+      numerator = body.CreateExtractElement(division.getOperand(0), index);
+    vector = body.CreateInsertElement(
+        vector,
+        body.CreateBinOp(cast<BinaryOperator>(division).getOpcode(), numerator,
+                         divisor),
+        index);
+  }
+  division.replaceAllUsesWith(vector);
   division.eraseFromParent();
   return result.isChanged = true;
 }
@@ -331,7 +361,7 @@ Specialization Specializer::run(function_ref<void()> hoist) {
       changed |=
           isa<FreezeInst>(instruction) && isHostInteger(instruction.getType())
               ? thaw(cast<FreezeInst>(instruction))
-              : hoistDivision(instruction);
+              : splitDivision(instruction) || hoistDivision(instruction);
   }
 
   // Both paths share the stack objects, which stay in a first block.
