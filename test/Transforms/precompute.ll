@@ -107,7 +107,7 @@ define amdgpu_kernel void @shared(ptr addrspace(3) %lds, i32 %a, i32 %b) {
 ; Three divisions take their multipliers, and one dword for their shifts.
 ; CHECK-LABEL: {{^}}shifts
 ; CHECK: kernarg bytes 24,
-; RUN: kabi-run %s --chip=gfx942 --abi=precompute --check --kernel=shifts 'i32[]{-1, 0, 0}' 1 1000 -1 | FileCheck %s --check-prefix=SHIFTS
+; RUN: kabi-run %s --chip=gfx942 --abi=precompute --check --kernel=shifts -- 'i32[]{-1, 0, 0}' 1 1000 -1 | FileCheck %s --check-prefix=SHIFTS
 ; SHIFTS: out = {-1, 4294967, 1}
 define amdgpu_kernel void @shifts(ptr addrspace(1) %out, i32 %a, i32 %b, i32 %c) {
   %n = load i32, ptr addrspace(1) %out

@@ -14,7 +14,9 @@ from launches.launch import Launch
 MODES = ["pack", "precompute"]
 
 
-def time_steps(launches: dict[str, Launch], peer: Path, paths: list[Path]) -> list[float]:
+def time_steps(
+    launches: dict[str, Launch], peer: Path, paths: list[Path]
+) -> list[float]:
     """Returns the nanoseconds that `kabiKernelPack` takes longer, for each launch."""
     listing, stock = peer.with_suffix(".launches"), kabi.load(peer).kernels
     with listing.open("wb") as file:
@@ -31,7 +33,9 @@ def time_steps(launches: dict[str, Launch], peer: Path, paths: list[Path]) -> li
         for entry in json.loads(report)["benchmarks"]
         if entry.get("aggregate_name") == "median"
     }
-    return [times[f"{paths[1]}/{name}"] - times[f"{paths[0]}/{name}"] for name in launches]
+    return [
+        times[f"{paths[1]}/{name}"] - times[f"{paths[0]}/{name}"] for name in launches
+    ]
 
 
 def table(device_libs: Path, folder: Path) -> list[list[str]]:

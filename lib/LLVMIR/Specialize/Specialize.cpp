@@ -155,7 +155,12 @@ bool Specializer::splitDivision(Instruction &division) {
         index);
   }
   division.replaceAllUsesWith(vector);
+  // The old vector of divisors would keep them in the segment.
+  auto *old = dyn_cast<InsertElementInst>(division.getOperand(1));
   division.eraseFromParent();
+  while (old && old->use_empty())
+    std::exchange(old, dyn_cast<InsertElementInst>(old->getOperand(0)))
+        ->eraseFromParent();
   return result.isChanged = true;
 }
 
