@@ -24,7 +24,10 @@ def time_steps(
             segment = stock[name].pack(*launch.arguments)
             file.write(f"{name} {len(segment)} ".encode() + segment)
     report = inputs.run(
-        *("kabi-pack-benchmark", listing, *paths, "--benchmark_format=json"),
+        "kabi-pack-benchmark",
+        listing,
+        *paths,
+        "--benchmark_format=json",
         *("--benchmark_min_time=0.002", "--benchmark_repetitions=5"),
         "--benchmark_enable_random_interleaving",
     )
@@ -50,8 +53,10 @@ def table(device_libs: Path, folder: Path) -> list[list[str]]:
             )
         )
         peer = executed.compile_with("peer", corpus.source, CHIP, device_libs, folder)
-        added = time_steps(executed.get_launches(corpus, paths[0]), peer, paths)
+        launches = executed.get_launches(corpus, paths[0])
         kernels = kabi.load(paths[1]).plan["kernels"]
+        chosen = {each["name"]: launches[each["name"]] for each in kernels}
+        added = time_steps(chosen, peer, paths)
         steps = [len(each.get("steps", ())) for each in kernels]
         rows.append(
             [

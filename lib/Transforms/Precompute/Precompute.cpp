@@ -9,6 +9,7 @@
 #include "kabi/Transforms/Passes.h"
 #include "kabi/Transforms/Patterns.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/CSE.h"
 #include "llvm/ADT/MapVector.h"
@@ -389,11 +390,18 @@ struct Precompute : kabi::impl::PrecomputePassBase<Precompute> {
         return success();
       if (failed(applyPatterns(kernel, frozen)))
         return failure();
+      Region original;
+      IRMapping mapping;
+      kernel.getBody().cloneInto(&original, mapping);
       IRRewriter rewriter(kernel);
       DominanceInfo dominance;
       eliminateCommonSubExpressions(rewriter, dominance, kernel);
-      if (failed(Chooser(kernel).run()) ||
-          failed(applyPatterns(kernel, frozenLowering)))
+      if (failed(Chooser(kernel).run()))
+        return failure();
+      // What two branches now share would be computed even if neither runs.
+      if (!getSteps(kernel))
+        kernel.getBody().takeBody(original);
+      if (failed(applyPatterns(kernel, frozenLowering)))
         return failure();
       if (BodyOp body = BodyOp::find(kernel)) {
         numGuarded += body.getPaths().has_value();
