@@ -6,6 +6,7 @@
 #include "Strides.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
@@ -32,8 +33,11 @@ public:
   Specialization run(function_ref<void()> hoist);
 
 private:
+  bool isPassed(Value *value) const;
+  bool makeDefined(Value *root);
   bool thaw(FreezeInst &freeze);
   bool hoistDivision(Instruction &division);
+  bool splitDivision(Instruction &division);
   std::optional<std::string> findObstacle(ArrayRef<BasicBlock *> blocks);
   Value *buildGuard(Assumptions needed, ArrayRef<BasicBlock *> fast,
                     IRBuilder<> &entry);
@@ -48,24 +52,21 @@ private:
 };
 } // namespace
 
-/// LLVM freezes the operands of a division that it shares with a remainder,
-/// which hides their ranges. Without the flags that could make it poison,
-/// arithmetic needs no freeze.
-bool Specializer::thaw(FreezeInst &freeze) {
-  if (none_of(freeze.users(), [](User *user) {
-        return cast<Instruction>(user)->isIntDivRem() &&
-               !isa<Constant>(user->getOperand(1));
-      }))
-    return false;
+/// What a dispatch passes is never poison.
+bool Specializer::isPassed(Value *value) const {
+  return isa<Argument>(value) ||
+         (isa<LoadInst>(value) && uniforms.isInSlice(value));
+}
+
+/// Drops the flags that could make `root` poison, if nothing else could.
+bool Specializer::makeDefined(Value *root) {
   constexpr size_t maxCone = 64;
   SmallSetVector<Value *, 16> cone;
-  cone.insert(freeze.getOperand(0));
+  cone.insert(root);
+  SmallVector<Instruction *> flagged;
   for (size_t i = 0; i < cone.size(); ++i) {
     Value *value = cone[i];
-    // What a dispatch passes is never poison.
-    if (isa<Argument>(value) ||
-        (isa<LoadInst>(value) && uniforms.isInSlice(value)) ||
-        isGuaranteedNotToBeUndefOrPoison(value))
+    if (isPassed(value) || isGuaranteedNotToBeUndefOrPoison(value))
       continue;
     if (!isa<BinaryOperator, CastInst, ICmpInst, PHINode, SelectInst,
              MinMaxIntrinsic>(value) ||
@@ -73,22 +74,43 @@ bool Specializer::thaw(FreezeInst &freeze) {
         canCreateUndefOrPoison(cast<Operator>(value),
                                /*ConsiderFlagsAndMetadata=*/false))
       return false;
+    flagged.push_back(cast<Instruction>(value));
     cone.insert_range(
         drop_end(cast<User>(value)->operand_values(), isa<CallInst>(value)));
   }
-  for (Value *value : cone)
-    if (isa<BinaryOperator, CastInst, ICmpInst>(value))
-      cast<Instruction>(value)->dropPoisonGeneratingFlags();
-  freeze.replaceAllUsesWith(freeze.getOperand(0));
+  for (Instruction *instruction : flagged)
+    instruction->dropPoisonGeneratingAnnotations();
+  return true;
+}
+
+/// LLVM freezes the operands of a division that it shares with a remainder, or
+/// what those are made of, which hides their ranges.
+bool Specializer::thaw(FreezeInst &freeze) {
+  auto isDivision = [&](User *user) {
+    if (!cast<Instruction>(user)->isIntDivRem())
+      return false;
+    Value *divisor = user->getOperand(1);
+    return uniforms.isVariable(isa<FreezeInst>(divisor)
+                                   ? cast<User>(divisor)->getOperand(0)
+                                   : divisor);
+  };
+  Value *value = freeze.getOperand(0);
+  if (!isPassed(value) &&
+      (none_of(freeze.users(), isDivision) || !makeDefined(value)))
+    return false;
+  freeze.replaceAllUsesWith(value);
   freeze.eraseFromParent();
   return result.isChanged = true;
 }
 
-/// The slice always runs, so there a division must not trap.
+/// The slice always runs, so there a division must not trap, nor may its
+/// divisor be poison.
 bool Specializer::hoistDivision(Instruction &division) {
   if (!division.isIntDivRem() || uniforms.isInSlice(&division) ||
       !all_of(division.operands(),
-              [&](Value *value) { return uniforms.contains(value); }))
+              [&](Value *value) { return uniforms.contains(value); }) ||
+      !all_of(division.operands(),
+              [&](Value *value) { return makeDefined(value); }))
     return false;
   Value *numerator = division.getOperand(0), *divisor = division.getOperand(1);
   auto *type = cast<IntegerType>(division.getType());
@@ -109,6 +131,39 @@ bool Specializer::hoistDivision(Instruction &division) {
   return result.isChanged = true;
 }
 
+/// LLVM's vectorisers join divisions, which the chips do one by one anyway.
+bool Specializer::splitDivision(Instruction &division) {
+  auto *type = dyn_cast<FixedVectorType>(division.getType());
+  if (!type || !division.isIntDivRem())
+    return false;
+  auto divisors = map_to_vector(seq(type->getNumElements()), [&](unsigned i) {
+    return findScalarElement(division.getOperand(1), i);
+  });
+  if (!all_of(divisors,
+              [&](Value *each) { return each && uniforms.isVariable(each); }))
+    return false;
+  IRBuilder<> body(&division);
+  Value *vector = PoisonValue::get(type);
+  for (auto [index, divisor] : enumerate(divisors)) {
+    Value *numerator = findScalarElement(division.getOperand(0), index);
+    if (!numerator)
+      numerator = body.CreateExtractElement(division.getOperand(0), index);
+    vector = body.CreateInsertElement(
+        vector,
+        body.CreateBinOp(cast<BinaryOperator>(division).getOpcode(), numerator,
+                         divisor),
+        index);
+  }
+  division.replaceAllUsesWith(vector);
+  // The old vector of divisors would keep them in the segment.
+  auto *old = dyn_cast<InsertElementInst>(division.getOperand(1));
+  division.eraseFromParent();
+  while (old && old->use_empty())
+    std::exchange(old, dyn_cast<InsertElementInst>(old->getOperand(0)))
+        ->eraseFromParent();
+  return result.isChanged = true;
+}
+
 std::optional<std::string>
 Specializer::findObstacle(ArrayRef<BasicBlock *> blocks) {
   if (kernel.hasOptSize())
@@ -123,6 +178,13 @@ Specializer::findObstacle(ArrayRef<BasicBlock *> blocks) {
                     call->getType()->isTokenTy() || call->isTerminator())))
         return "the kernel has inline assembly, or another instruction that "
                "cannot be copied";
+  // These stay wide, and so both paths would be short of registers.
+  if (any_of(instructions(kernel), [](Instruction &each) {
+        return each.getOpcode() == Instruction::Mul &&
+               each.getType()->isVectorTy() &&
+               each.getType()->isIntOrIntVectorTy(64);
+      }))
+    return "the kernel multiplies vectors of 64-bit integers";
   return std::nullopt;
 }
 
@@ -190,11 +252,15 @@ bool Specializer::addFastPath(const Blocks &general) {
   // The copy lies under a branch, so that there is one tree of dominators.
   BasicBlock *entry = general.front()->getSinglePredecessor();
   ValueToValueMapTy copies;
-  Blocks fast = map_to_vector(general, [&](BasicBlock *block) {
-    BasicBlock *copy = CloneBasicBlock(block, copies);
+  // The order of the blocks guides the backend, so the copy keeps it.
+  for (BasicBlock &block :
+       make_range(general.front()->getIterator(), kernel.end())) {
+    BasicBlock *copy = CloneBasicBlock(&block, copies);
     copy->insertInto(&kernel, general.front());
-    copies[block] = copy;
-    return copy;
+    copies[&block] = copy;
+  }
+  Blocks fast = map_to_vector(general, [&](BasicBlock *block) {
+    return cast<BasicBlock>(copies[block]);
   });
   remapInstructionsInBlocks(fast, copies);
   auto *branch =
@@ -300,7 +366,7 @@ Specialization Specializer::run(function_ref<void()> hoist) {
       changed |=
           isa<FreezeInst>(instruction) && isHostInteger(instruction.getType())
               ? thaw(cast<FreezeInst>(instruction))
-              : hoistDivision(instruction);
+              : splitDivision(instruction) || hoistDivision(instruction);
   }
 
   // Both paths share the stack objects, which stay in a first block.
