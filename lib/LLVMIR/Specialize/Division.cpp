@@ -3,8 +3,10 @@
 #include "Division.h"
 
 #include "Ranges.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace kabi;
 
 DivisionForm::DivisionForm(const Instruction &division,
@@ -126,4 +128,63 @@ Value *DivisionForm::build(const Instruction &division, Value *numerator,
   return width == 32
              ? subtractProduct(numerator, quotient, divisor, body, uniforms)
              : body.CreateSub(numerator, body.CreateMul(quotient, divisor));
+}
+
+/// Returns a value that is below 2^31 only if the last form of
+/// `divideUnsigned`, with these constants, divides by `divisor`. For M = 2^64 +
+/// multiplier, it takes M * divisor = 2^(64 + l) + e with 0 <= e <= 2^l. The
+/// low half of that product is e, and its upper half follows from the upper
+/// half of M.
+static Value *checkReciprocal(Value *divisor, Value *multiplier, Value *first,
+                              Value *second, IRBuilder<> &slice) {
+  Value *one = slice.getInt64(1);
+  Value *power = slice.CreateShl(one, slice.CreateAdd(first, second));
+  Value *error = slice.CreateMul(multiplier, divisor);
+  Value *upper = slice.CreateMul(
+      slice.CreateOr(slice.CreateLShr(multiplier, 32), uint64_t(1) << 32),
+      divisor);
+  Value *halves =
+      slice.CreateZExt(slice.CreateICmpULT(one, divisor), one->getType());
+  return slice.CreateOr({slice.CreateSub(divisor, one), error,
+                         slice.CreateSub(power, error),
+                         slice.CreateSub(slice.CreateShl(power, 32), upper),
+                         slice.CreateNeg(slice.CreateXor(first, halves))});
+}
+
+void kabi::recoverDivisions(ArrayRef<BasicBlock *> blocks, Uniforms &uniforms,
+                            SetVector<Value *> &conditions) {
+  for (BasicBlock *block : blocks) {
+    for (Instruction &quotient : *block) {
+      Value *numerator, *high, *first, *second, *multiplier, *divisor;
+      if (!quotient.getType()->isIntegerTy(64) ||
+          !match(&quotient,
+                 m_LShr(m_c_Add(m_LShr(m_Sub(m_Value(numerator), m_Value(high)),
+                                       m_Value(first)),
+                                m_Deferred(high)),
+                        m_Value(second))) ||
+          !match(high, m_Trunc(m_LShr(m_c_Mul(m_ZExt(m_Specific(numerator)),
+                                              m_ZExt(m_Value(multiplier))),
+                                      m_SpecificInt(64)))) ||
+          !cast<User>(high)->getOperand(0)->getType()->isIntegerTy(128) ||
+          multiplier->getType() != quotient.getType())
+        continue;
+      // The remainder tells what the divisor should be.
+      auto isRemainder = [&](User *user) {
+        return match(user,
+                     m_Sub(m_Specific(numerator),
+                           m_c_Mul(m_Specific(&quotient), m_Value(divisor))));
+      };
+      if (none_of(numerator->users(), isRemainder) ||
+          !uniforms.isVariable(divisor) ||
+          !all_of(ArrayRef({multiplier, first, second}),
+                  [&](Value *each) { return uniforms.contains(each); }))
+        continue;
+      conditions.insert(
+          checkReciprocal(divisor, multiplier, first, second, uniforms.slice));
+      quotient.replaceAllUsesWith(
+          IRBuilder<>(&quotient).CreateUDiv(numerator, divisor));
+    }
+  }
+  for (BasicBlock *block : reverse(blocks))
+    removeDeadCode(*block);
 }

@@ -4,6 +4,7 @@
 #define KABI_LIB_LLVMIR_SPECIALIZE_DIVISION_H
 
 #include "Uniforms.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/ConstantRange.h"
 
@@ -37,6 +38,13 @@ struct DivisionForm {
   /// Whether no magnitude is above 2^(width - 1), which saves a carry.
   bool isHalfRange;
 };
+
+/// Turns 64-bit multiplications by a reciprocal that the caller worked out back
+/// into divisions, so that they can be narrowed. That is right if the values
+/// that it adds to `conditions` are below 2^31.
+void recoverDivisions(llvm::ArrayRef<llvm::BasicBlock *> blocks,
+                      Uniforms &uniforms,
+                      llvm::SetVector<llvm::Value *> &conditions);
 
 /// Returns `numerator - quotient * divisor`. The slice negates the divisor,
 /// since the chips multiply and add in one instruction.

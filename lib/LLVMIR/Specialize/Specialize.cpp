@@ -266,12 +266,13 @@ bool Specializer::addFastPath(const Blocks &general) {
   auto *branch =
       BranchInst::Create(general.front(), fast.front(), slice.getTrue());
   ReplaceInstWithInst(entry->getTerminator(), branch);
-  Assumptions unitStrides;
-  unsigned gain = assumeUnitStrides(fast, unitStrides);
+  Assumptions conditions;
+  unsigned gain = assumeUnitStrides(fast, conditions);
+  recoverDivisions(fast, uniforms, conditions);
   gain += foldStrides(fast, uniforms);
   Narrowing narrowing = narrowBlocks(fast, DominatorTree(kernel), uniforms);
   narrowing.gain += gain;
-  narrowing.needed.insert_range(unitStrides);
+  narrowing.needed.insert_range(conditions);
 
   // The test takes instructions, and the copy takes time to compile.
   size_t price = 6 + count_if(narrowing.needed, isGroupId) + size / 12;
