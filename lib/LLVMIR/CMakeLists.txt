@@ -13,6 +13,7 @@ kabi_add_library(KABILLVMIR
   StackCopies.cpp
   Specialize/Division.cpp
   Specialize/Narrow.cpp
+  Specialize/Paths.cpp
   Specialize/Ranges.cpp
   Specialize/Specialize.cpp
   Specialize/Strides.cpp

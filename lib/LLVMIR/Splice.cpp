@@ -2,6 +2,7 @@
 
 #include "kabi/LLVMIR/Splice.h"
 
+#include "Specialize/Paths.h"
 #include "kabi/LLVMIR/Kernels.h"
 #include "kabi/LLVMIR/Optimized.h"
 #include "llvm/ADT/SetVector.h"
@@ -93,29 +94,6 @@ static void mergeAttributes(Function &kernel, Function &body,
       attributes.removeFnAttributes(context).addFnAttributes(context, merged));
 }
 
-/// Gives a body's fast path, which its first branch skips, its own arithmetic.
-static SmallVector<Instruction *>
-copyForFastPath(Function &kernel, ArrayRef<Instruction *> slice) {
-  DominatorTree dominators(kernel);
-  BasicBlock &entry = kernel.front(),
-             *fast = entry.getTerminator()->getSuccessor(1);
-  SmallSetVector<Instruction *, 32> copies;
-  for (Instruction *instruction : reverse(slice)) {
-    auto isFast = [&](Use &use) {
-      auto *user = cast<Instruction>(use.getUser());
-      return copies.contains(user) || dominators.dominates({&entry, fast}, use);
-    };
-    if (none_of(instruction->uses(), isFast) ||
-        (isa<CallInst>(instruction) && !isa<MinMaxIntrinsic>(instruction)))
-      continue;
-    Instruction *copy = instruction->clone();
-    copy->insertBefore(instruction->getIterator());
-    instruction->replaceUsesWithIf(copy, isFast);
-    copies.insert(copy);
-  }
-  return to_vector(reverse(copies));
-}
-
 /// Moves arithmetic back to where it is needed, though not into a loop.
 static void sink(Function &kernel, ArrayRef<Instruction *> slice) {
   DominatorTree dominators(kernel);
@@ -190,6 +168,8 @@ void kabi::spliceBody(CallInst &call, ArrayRef<StringRef> kept, bool isAlone,
     sink(kernel, copyForFastPath(kernel, slice));
   if (isAlone)
     sink(kernel, slice);
+  if (isAlone && hasFastPath)
+    reloadInGeneralPath(kernel);
 
   // The backend loads arguments after the leading allocas, and no others count
   // as static for it.

@@ -129,46 +129,64 @@ static Value *respellDivision(BinaryOperator &division,
   return builder.CreateIntCast(result, type, isSigned);
 }
 
-/// Whether `value`, which has at most 32 `bits`, is or becomes an offset that
-/// has just 32.
-static bool fillsOffset(Value *value, unsigned bits, unsigned depth = 0) {
+/// Whether `value` is an offset, or goes into one.
+static bool isOffset(Value *value, unsigned depth = 0) {
   return depth < 3 &&
          any_of(
              value->users(),
              [&](User *user) {
-               auto *step = dyn_cast<GetElementPtrInst>(user);
-               if (!step)
-                 return bits == 32 && (isa<IntToPtrInst>(user) ||
-                                       (isa<BinaryOperator>(user) &&
-                                        fillsOffset(user, bits, depth + 1)));
-               SmallMapVector<Value *, APInt, 4> scales;
-               const DataLayout &layout = step->getDataLayout();
-               APInt constant(layout.getIndexTypeSizeInBits(step->getType()),
-                              0);
-               if (!step->collectOffset(layout, constant.getBitWidth(), scales,
-                                        constant) ||
-                   !scales.contains(value))
-                 return false;
-               return bits == 32 || bits + scales[value].logBase2() == 32 ||
-                      bits + scales[value].ceilLogBase2() == 32;
+               return isa<GetElementPtrInst, IntToPtrInst>(user) ||
+                      (isa<BinaryOperator>(user) && isOffset(user, depth + 1));
              });
 }
 
 /// Where offsets are signed, instruction selection takes any zero extension for
 /// a sign extension. It does not know one that is spelt as a pair of dwords.
-static Value *respellOffset(Instruction &offset, const SimplifyQuery &query) {
-  if (!isa<BinaryOperator, ZExtInst>(offset) ||
-      !offset.getType()->isIntegerTy(64))
-    return nullptr;
-  unsigned bits = computeKnownBits(&offset, query).countMaxActiveBits();
-  if (bits > 32 || !fillsOffset(&offset, bits))
-    return nullptr;
-  IRBuilder<> builder(&offset);
-  Value *low =
-      builder.CreateTrunc(builder.Insert(offset.clone()), builder.getInt32Ty());
+static Value *hideExtension(IRBuilder<> &builder, Value *offset) {
+  Value *low = builder.CreateTrunc(offset, builder.getInt32Ty());
   Value *pair = Constant::getNullValue(FixedVectorType::get(low->getType(), 2));
   return builder.CreateBitCast(builder.CreateInsertElement(pair, low, 0UL),
-                               offset.getType());
+                               offset->getType());
+}
+
+/// An index of fewer than 32 bits may have just 32 once it is scaled.
+static Value *respellScaledOffset(GetElementPtrInst &step,
+                                  const SimplifyQuery &query) {
+  SmallMapVector<Value *, APInt, 4> scales;
+  APInt constant(64, 0);
+  if (!step.getType()->isPointerTy() ||
+      query.DL.getIndexTypeSizeInBits(step.getType()) != 64 ||
+      !step.collectOffset(query.DL, 64, scales, constant))
+    return nullptr;
+  auto fills = [&](const std::pair<Value *, APInt> &term) {
+    KnownBits index = computeKnownBits(term.first, query).sextOrTrunc(64);
+    return index.countMaxActiveBits() < 32 &&
+           KnownBits::mul(index, KnownBits::makeConstant(term.second))
+                   .countMaxActiveBits() == 32;
+  };
+  if (none_of(scales, fills))
+    return nullptr;
+  IRBuilder<> builder(&step);
+  Value *address = step.getPointerOperand();
+  for (const auto &term : scales) {
+    Value *offset = builder.CreateMul(
+        builder.CreateSExtOrTrunc(term.first, builder.getInt64Ty()),
+        builder.getInt(term.second));
+    address = builder.CreatePtrAdd(
+        address, fills(term) ? hideExtension(builder, offset) : offset);
+  }
+  return builder.CreatePtrAdd(address, builder.getInt(constant));
+}
+
+static Value *respellOffset(Instruction &offset, const SimplifyQuery &query) {
+  if (auto *step = dyn_cast<GetElementPtrInst>(&offset))
+    return respellScaledOffset(*step, query);
+  if (!isa<BinaryOperator, ZExtInst>(offset) ||
+      !offset.getType()->isIntegerTy(64) || !isOffset(&offset) ||
+      computeKnownBits(&offset, query).countMaxActiveBits() != 32)
+    return nullptr;
+  IRBuilder<> builder(&offset);
+  return hideExtension(builder, builder.Insert(offset.clone()));
 }
 
 /// Straight-line strength reduction gets one address from another by the

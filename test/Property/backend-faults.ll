@@ -49,6 +49,19 @@ define amdgpu_kernel void @large_offset(ptr addrspace(1) %out, i32 %first) #0 {
   ret void
 }
 
+; So is one that gets its top bit from the size of the element.
+; RUN: kabi-interpret %t scaled_offset 0010000000000000 010000c000000000 | FileCheck %s --check-prefix=SCALED
+; SCALED: 0x80001002: 07 00
+define amdgpu_kernel void @scaled_offset(ptr addrspace(1) %out, i64 %first) #0 {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %wide = zext i32 %id to i64
+  %sum = xor i64 %first, %wide
+  %index = and i64 %sum, 2147483647
+  %address = getelementptr i16, ptr addrspace(1) %out, i64 %index
+  store i16 7, ptr addrspace(1) %address
+  ret void
+}
+
 ; The second index wraps to a negative one.
 ; DEFINE: %{wrapping} = wrapping_index 0000000001000000 ffffff7f 02000000
 ; RUN: llvm-extract --func=wrapping_index %s | llc -O3 -mcpu=gfx942 -filetype=obj -o %t.o
