@@ -44,6 +44,14 @@ static bool mayFold(const GlobalVariable &variable) {
          (!status.IsLoaded || status.StoredType != GlobalStatus::Stored);
 }
 
+/// What ends the kernel, as a failed `assert` does, must not tie all together.
+static bool reportsFailure(const Function &function) {
+  return any_of(instructions(function), [](const Instruction &instruction) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    return call && call->getIntrinsicID() == Intrinsic::trap;
+  });
+}
+
 static SymbolNode::Kind getKind(const GlobalObject &object,
                                 const SymbolNode &node, bool hasLibraries) {
   if (const auto *function = dyn_cast<Function>(&object)) {
@@ -51,9 +59,8 @@ static SymbolNode::Kind getKind(const GlobalObject &object,
       return SymbolNode::Exported;
     bool staysOutOfLine = function->hasFnAttribute(Attribute::NoInline) &&
                           !function->hasOptNone();
-    return staysOutOfLine && node.weight > maxCopiedWeight
-               ? SymbolNode::Unique
-               : SymbolNode::Copyable;
+    return staysOutOfLine && !reportsFailure(*function) ? SymbolNode::Unique
+                                                        : SymbolNode::Copyable;
   }
   const auto &variable = cast<GlobalVariable>(object);
   // Each kernel has its own LDS anyway, and nothing tells copies of a string or

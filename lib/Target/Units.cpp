@@ -50,10 +50,9 @@ static SymbolNode::Kind getKind(Operation *op, const SymbolNode &node,
   if (auto bitcode = dyn_cast<BitcodeOp>(op))
     return bitcode.getBodies() ? SymbolNode::Unit : SymbolNode::Copyable;
   if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
-    return isKernelFunction(op) ? SymbolNode::Exported
-           : function.getNoInline() && node.weight > maxCopiedWeight
-               ? SymbolNode::Unique
-               : SymbolNode::Copyable;
+    return isKernelFunction(op)     ? SymbolNode::Exported
+           : function.getNoInline() ? SymbolNode::Unique
+                                    : SymbolNode::Copyable;
   if (auto global = dyn_cast<LLVM::GlobalOp>(op)) {
     // Each kernel has its own LDS anyway.
     if (global.getAddrSpace() == LocalSpace)

@@ -38,9 +38,6 @@ struct SymbolNode {
 /// Beside its instructions, compiling a kernel costs as much as this many.
 inline constexpr uint64_t kernelWeight = 60;
 
-/// A function that stays out of line is copied only up to this weight.
-inline constexpr uint64_t maxCopiedWeight = 1000;
-
 /// Returns a function that calls itself, through others or not, and that an
 /// exported symbol leads to.
 std::optional<unsigned> findRecursion(llvm::ArrayRef<SymbolNode> nodes);

@@ -15,7 +15,8 @@ unsigned foldStrides(llvm::ArrayRef<llvm::BasicBlock *> blocks,
                      Uniforms &uniforms);
 
 /// Takes a stride to be 1 where that makes accesses neighbours, which the
-/// backend joins. Adds those to `strides`, and returns how many accesses changed.
+/// backend joins. Adds those to `strides`, and returns how many accesses
+/// changed.
 unsigned joinNeighbours(llvm::ArrayRef<llvm::BasicBlock *> blocks,
                         Uniforms &uniforms,
                         llvm::SetVector<llvm::Value *> &strides);

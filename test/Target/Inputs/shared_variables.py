@@ -11,8 +11,15 @@ def llvm_ir():
     print(f"@table = private addrspace(1) constant [100 x i32] [{entries}]")
     print("@counter = internal addrspace(1) global i32 7")
     print("@setting = protected addrspace(1) externally_initialized global i32 500")
+    print("define void @fail() noinline { call void @llvm.trap()\nret void }")
     for i in range(24):
         print(f"""define amdgpu_kernel void @k{i}(ptr %out, i32 %at) {{
+  %isInside = icmp ult i32 %at, 100
+  br i1 %isInside, label %inside, label %outside
+outside:
+  call void @fail()
+  ret void
+inside:
   %old = atomicrmw add ptr addrspace(1) @counter, i32 1 monotonic
   %entry = getelementptr i32, ptr addrspace(1) @table, i32 %at
   %a = load i32, ptr addrspace(1) %entry
