@@ -4,6 +4,7 @@
 
 #include "kabi/LLVMIR/Kernels.h"
 #include "kabi/LLVMIR/Optimized.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -50,6 +51,51 @@ static bool reportsFailure(const Function &function) {
     const auto *call = dyn_cast<CallBase>(&instruction);
     return call && call->getIntrinsicID() == Intrinsic::trap;
   });
+}
+
+/// Whether another kernel may learn the address of `function`. It cannot while
+/// that only goes to callees, and through their local variables.
+static bool mayPublishAddress(const Function &function) {
+  SmallSetVector<const Value *, 8> holders;
+  holders.insert(&function);
+  auto followVariable = [&](const Value *slot) {
+    const auto *cast = dyn_cast<AddrSpaceCastInst>(slot);
+    if (const Value *object = cast ? cast->getOperand(0) : slot;
+        !isa<AllocaInst>(object) || (cast && !object->hasOneUse()))
+      return false;
+    return all_of(slot->uses(), [&](const Use &use) {
+      if (isa<LoadInst>(use.getUser()))
+        holders.insert(use.getUser());
+      return getLoadStorePointerOperand(use.getUser()) == slot &&
+             (isa<LoadInst>(use.getUser()) || use.getOperandNo() == 1);
+    });
+  };
+  auto follow = [&](const Use &use) {
+    if (const auto *store = dyn_cast<StoreInst>(use.getUser()))
+      return followVariable(store->getPointerOperand());
+    const auto *call = dyn_cast<CallBase>(use.getUser());
+    if (!call || call->isCallee(&use))
+      return call != nullptr;
+    const Function *callee = call->getCalledFunction();
+    if (!callee || callee->isDeclaration() ||
+        use.getOperandNo() >= callee->arg_size())
+      return false;
+    holders.insert(callee->getArg(use.getOperandNo()));
+    return true;
+  };
+  for (size_t i = 0; i < holders.size(); ++i)
+    if (!all_of(holders[i]->uses(), follow))
+      return true;
+  return false;
+}
+
+/// Whether `instruction` is a front end's, which the optimiser's first passes
+/// remove.
+static bool isScaffolding(const Instruction &instruction) {
+  const Value *address = getLoadStorePointerOperand(&instruction);
+  return isa<AllocaInst>(
+             (address ? address : &instruction)->stripPointerCasts()) ||
+         instruction.isLifetimeStartOrEnd();
 }
 
 static SymbolNode::Kind getKind(const GlobalObject &object,
@@ -111,9 +157,9 @@ ModuleSplit::ModuleSplit(const Module &module, bool hasLibraries) {
     if (const auto *function = dyn_cast<Function>(object)) {
       node.weight = isKernel(*function) ? kernelWeight : 0;
       // The backend must see every function that a pointer may lead to.
-      keepWhole |= function->hasAddressTaken();
+      keepWhole |= function->hasAddressTaken() && mayPublishAddress(*function);
       for (const Instruction &instruction : instructions(*function)) {
-        ++node.weight;
+        node.weight += !isScaffolding(instruction);
         visitOperands(instruction);
         if (const auto *call = dyn_cast<CallBase>(&instruction))
           if (auto callee = positions.find(call->getCalledOperand());

@@ -106,6 +106,20 @@ static size_t getNumUnits(uint64_t weight) {
   return std::min<size_t>(64, 2 * std::ceil(std::sqrt(weight / 4000.0)));
 }
 
+/// Returns the weight up to the end of each unit. They get smaller in pairs, so
+/// that the last ones even out the threads.
+static SmallVector<uint64_t> getUnitEnds(uint64_t weight) {
+  SmallVector<uint64_t> ends;
+  uint64_t shares = 0;
+  for (size_t left = getNumUnits(weight); left; --left) {
+    uint64_t pairsLeft = (left + 1) / 2;
+    ends.push_back(shares += pairsLeft * pairsLeft);
+  }
+  for (uint64_t &end : ends)
+    end = end * weight / shares;
+  return ends;
+}
+
 /// The host may look a variable up that no kernel uses, so each gets a unit.
 static void assignOwners(ArrayRef<SymbolNode> nodes, Partition &partition) {
   DenseMap<unsigned, unsigned> first;
@@ -152,36 +166,29 @@ Partition kabi::partitionSymbols(ArrayRef<SymbolNode> nodes, bool keepWhole) {
     group.isUnit |= nodes[root].kind == SymbolNode::Unit;
   }
   erase_if(groups, [](const Group &group) { return group.roots.empty(); });
-  auto isHeavier = [](const Group &a, const Group &b) {
-    return a.weight > b.weight;
-  };
-  stable_sort(groups, isHeavier);
-
   uint64_t total = 0;
   for (const Group &group : groups)
     total += group.isUnit ? 0 : group.weight;
-  // Units get smaller in pairs, so that the last ones even out the threads.
-  size_t numShared = getNumUnits(total);
-  auto getShare = [&](size_t unit) {
-    size_t pairsLeft = (numShared - unit + 1) / 2;
-    return pairsLeft * pairsLeft;
-  };
-  SmallVector<Group, 0> units(numShared);
-  auto shared = to_vector(seq(numShared));
+  // Neighbours stay together, since they tend to share callees, which each unit
+  // optimises for itself.
+  SmallVector<uint64_t> ends = getUnitEnds(total);
+  SmallVector<Group, 0> units(ends.size());
+  uint64_t position = 0;
   for (Group &group : groups) {
     if (group.isUnit) {
       units.push_back(std::move(group));
       continue;
     }
-    Group &unit = units[*min_element(shared, [&](size_t a, size_t b) {
-      return (units[a].weight + group.weight) * getShare(b) <
-             (units[b].weight + group.weight) * getShare(a);
-    })];
+    Group &unit =
+        units[lower_bound(ends, position + group.weight / 2) - ends.begin()];
     append_range(unit.roots, group.roots);
     unit.weight += group.weight;
+    position += group.weight;
   }
   erase_if(units, [](const Group &unit) { return unit.roots.empty(); });
-  stable_sort(units, isHeavier);
+  stable_sort(units, [](const Group &a, const Group &b) {
+    return a.weight > b.weight;
+  });
   for (const Group &unit : units)
     partition.units.push_back(getReachable(nodes, unit.roots));
   assignOwners(nodes, partition);
