@@ -154,6 +154,8 @@ ModuleSplit::ModuleSplit(const Module &module, bool hasLibraries) {
           worklist.push_back(cast<Constant>(operand));
     };
     visitOperands(*object);
+    // Metadata may name a global too.
+    keepWhole |= object->hasMetadata(LLVMContext::MD_associated);
     if (const auto *function = dyn_cast<Function>(object)) {
       node.weight = isKernel(*function) ? kernelWeight : 0;
       // The backend must see every function that a pointer may lead to.

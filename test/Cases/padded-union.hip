@@ -18,3 +18,5 @@ extern "C" __attribute__((global)) void unpack(char pick, Closure c) {
 // RUN: %{clang} -O0 -o %t.ll && %figures %t.ll | FileCheck %s
 // CHECK: reorder unpack: segment=132
 // CHECK: pack unpack: segment=132
+// RUN: %{clang} -O3 -o %t.ll && %figures %t.ll | FileCheck %s --check-prefix=OPTIMIZED
+// OPTIMIZED: pack unpack: segment=132

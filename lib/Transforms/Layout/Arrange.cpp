@@ -52,8 +52,16 @@ public:
   void run() {
     consider(getOrderByNeed());
     improveLargeItems();
+    // The stock order fits the stock size, and descending alignment the least.
+    auto order = to_vector(seq<unsigned>(items.size()));
     if (std::get<0>(bestCost))
-      consider(to_vector(seq<unsigned>(items.size())));
+      consider(order);
+    if (std::get<0>(bestCost)) {
+      stable_sort(order, [&](unsigned a, unsigned b) {
+        return items[a].align > items[b].align;
+      });
+      consider(order);
+    }
     place(best);
   }
 

@@ -201,9 +201,10 @@ FailureOr<LayoutAttr> LayoutBuilder::build(const CalleeBlock &calleeBlock) {
                              {target.getHostExtension(),
                               windowBytes - std::min(windowBytes, fieldBytes),
                               wholeBytes - fieldBytes});
-    // No order of the whole arguments is smaller, so `reorder`'s is not.
-    if (abi == Abi::Pack && !target.getHostExtension())
-      sizeLimit = wholeBytes;
+    // Only what the host adds may make the layout larger than `reorder`'s.
+    for (auto [item, source] : llvm::zip_equal(pieces.items, pieces.sources))
+      wholeBytes += source.step || source.extension ? item.size : 0;
+    sizeLimit = std::min(sizeLimit, wholeBytes);
   }
   for (Implicit field : getHiddenFields(ownFields))
     addField(field);
