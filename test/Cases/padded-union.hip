@@ -18,5 +18,6 @@ extern "C" __attribute__((global)) void unpack(char pick, Closure c) {
 // RUN: %{clang} -O0 -o %t.ll && %figures %t.ll | FileCheck %s
 // CHECK: reorder unpack: segment=132
 // CHECK: pack unpack: segment=132
-// RUN: %{clang} -O3 -o %t.ll && %figures %t.ll | FileCheck %s --check-prefix=OPTIMIZED
-// OPTIMIZED: pack unpack: segment=132
+// RUN: kabi-compile %t.ll --chip=gfx942 --abi=precompute | kabi-inspect - | FileCheck %s --check-prefix=COMPUTED
+// COMPUTED: kernarg bytes 152,
+// RUN: %{clang} -O3 -o %t.ll && %figures %t.ll | FileCheck %s

@@ -174,5 +174,9 @@ private:
 
 void kabi::arrange(MutableArrayRef<Item> items, unsigned windowDwords,
                    uint64_t sizeLimit) {
-  Arranger(items, windowDwords, sizeLimit).run();
+  // No load is worth more padding than a line of the cache.
+  uint64_t affordable = 64;
+  for (const Item &item : items)
+    affordable += item.size;
+  Arranger(items, windowDwords, std::min(sizeLimit, affordable)).run();
 }

@@ -65,6 +65,8 @@ private:
   Uses getListedFields();
   LogicalResult appendStockBlock(uint32_t blockBytes);
   void addField(Implicit field, uint64_t offset = 0);
+  void arrangeWith(Uses fields, uint64_t sizeLimit);
+  void pack(Uses fields);
   FailureOr<LayoutAttr> finish();
 
   KernelOp kernel;
@@ -148,6 +150,29 @@ void LayoutBuilder::addField(Implicit field, uint64_t offset) {
     item.needs = {{0, bytes, unsigned(access - accesses.begin())}};
 }
 
+void LayoutBuilder::arrangeWith(Uses fields, uint64_t sizeLimit) {
+  for (Implicit field : getHiddenFields(fields))
+    addField(field);
+  arrange(pieces.items, window, sizeLimit);
+}
+
+/// Replaces the whole arguments by their parts. These may take no more room,
+/// but for what the host adds.
+void LayoutBuilder::pack(Uses fields) {
+  uint64_t room = llvm::alignTo(getEnd(pieces.items), 4);
+  PackOptions options{target.getHostExtension(), 4 * uint64_t(window), room};
+  for (Implicit field : getHiddenFields(fields)) {
+    uint64_t bytes = getImplicitSize(field);
+    options.windowBytes -= std::min(options.windowBytes, bytes);
+    options.spareBytes -= bytes;
+  }
+  pieces = getPackedPieces(signature, accesses, options);
+  for (auto [item, source] : llvm::zip_equal(pieces.items, pieces.sources))
+    if (source.step || source.extension)
+      room += item.size;
+  arrangeWith(fields, room);
+}
+
 LogicalResult LayoutBuilder::appendStockBlock(uint32_t blockBytes) {
   uint64_t begin = llvm::alignTo(getEnd(pieces.items), 8);
   size = getStockSegmentSize(getEnd(pieces.items), blockBytes);
@@ -184,32 +209,15 @@ FailureOr<LayoutAttr> LayoutBuilder::build(const CalleeBlock &calleeBlock) {
       return access.op->emitOpError("needs the 'precompute' ABI, and a kernel "
                                     "that does not reach its segment");
   bool keepsBlock = isFixed || hasAny(uses.all(), stockBlockUses);
-  uint64_t sizeLimit =
+  uint64_t stockSize =
       getStockSegmentSize(signature.getStockEnd(), keepsBlock ? 0 : blockBytes);
   Uses ownFields = keepsBlock ? Uses::None : uses.own & ~uses.callees;
 
   pieces = getWholePieces(signature, accesses);
-  if (!isFixed && abi != Abi::Reorder) {
-    uint64_t fieldBytes = 0, wholeBytes = 0;
-    for (Implicit field : getHiddenFields(ownFields))
-      fieldBytes += getImplicitSize(field);
-    for (const Item &item : pieces.items)
-      wholeBytes += item.size;
-    wholeBytes = llvm::alignTo(wholeBytes + fieldBytes, 4);
-    uint64_t windowBytes = 4 * uint64_t(window);
-    pieces = getPackedPieces(signature, accesses,
-                             {target.getHostExtension(),
-                              windowBytes - std::min(windowBytes, fieldBytes),
-                              wholeBytes - fieldBytes});
-    // Only what the host adds may make the layout larger than `reorder`'s.
-    for (auto [item, source] : llvm::zip_equal(pieces.items, pieces.sources))
-      wholeBytes += source.step || source.extension ? item.size : 0;
-    sizeLimit = std::min(sizeLimit, wholeBytes);
-  }
-  for (Implicit field : getHiddenFields(ownFields))
-    addField(field);
   if (!isFixed)
-    arrange(pieces.items, window, sizeLimit);
+    arrangeWith(ownFields, stockSize);
+  if (!isFixed && abi != Abi::Reorder)
+    pack(ownFields);
 
   if (keepsBlock) {
     if (failed(appendStockBlock(blockBytes)))
