@@ -8,6 +8,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -140,13 +141,18 @@ static bool isOffset(Value *value, unsigned depth = 0) {
              });
 }
 
-/// Where offsets are signed, instruction selection takes any zero extension for
-/// a sign extension. It does not know one that is spelt as a pair of dwords.
-static Value *hideExtension(IRBuilder<> &builder, Value *offset) {
-  Value *low = builder.CreateTrunc(offset, builder.getInt32Ty());
+/// Doubles the width of `low`, in a way that LLVM's analyses do not follow.
+static Value *extendAsPair(IRBuilder<> &builder, Value *low) {
   Value *pair = Constant::getNullValue(FixedVectorType::get(low->getType(), 2));
   return builder.CreateBitCast(builder.CreateInsertElement(pair, low, 0UL),
-                               offset->getType());
+                               low->getType()->getExtendedType());
+}
+
+/// Where offsets are signed, instruction selection takes any zero extension for
+/// a sign extension.
+static Value *hideExtension(IRBuilder<> &builder, Value *offset) {
+  return extendAsPair(builder,
+                      builder.CreateTrunc(offset, builder.getInt32Ty()));
 }
 
 /// An index of fewer than 32 bits may have just 32 once it is scaled.
@@ -202,21 +208,48 @@ static Value *respellIndex(SExtInst &index, const SimplifyQuery &query) {
   return builder.CreateSExt(builder.CreateFreeze(narrow), index.getType());
 }
 
+/// Loop strength reduction moves an extension into the quotient that it
+/// extends, too late for a division of 128 bits to be expanded. It does not
+/// know one that is spelt as a pair.
+static Value *respellWideFactor(ZExtInst &factor) {
+  if (!factor.getSrcTy()->isIntegerTy(64) ||
+      !factor.getDestTy()->isIntegerTy(128))
+    return nullptr;
+  SmallSetVector<Value *, 16> sources;
+  sources.insert(factor.getOperand(0));
+  for (size_t i = 0; i < sources.size(); ++i) {
+    if (!isa<BinaryOperator, CastInst, MinMaxIntrinsic, PHINode, SelectInst>(
+            sources[i]))
+      continue;
+    auto *source = cast<Instruction>(sources[i]);
+    if (source->isIntDivRem()) {
+      IRBuilder<> builder(&factor);
+      return extendAsPair(builder, factor.getOperand(0));
+    }
+    sources.insert_range(source->operand_values());
+  }
+  return nullptr;
+}
+
 static Value *respell(Instruction &instruction, const kabi::Chip &chip,
                       const SimplifyQuery &query) {
-  Value *result = TypeSwitch<Instruction *, Value *>(&instruction)
-                      .Case([&](BinaryOperator *op) {
-                        return op->isIntDivRem() ? respellDivision(*op, query)
-                                                 : respellOr(*op);
-                      })
-                      .Case([&](SExtInst *op) {
-                        return op->getType()->isVectorTy()
-                                   ? respellCast(op)
-                                   : respellIndex(*op, query);
-                      })
-                      .Case(respellCast)
-                      .Case(respellLoad)
-                      .Default(nullptr);
+  Value *result =
+      TypeSwitch<Instruction *, Value *>(&instruction)
+          .Case([&](BinaryOperator *op) {
+            return op->isIntDivRem() ? respellDivision(*op, query)
+                                     : respellOr(*op);
+          })
+          .Case([&](SExtInst *op) {
+            return op->getType()->isVectorTy() ? respellCast(op)
+                                               : respellIndex(*op, query);
+          })
+          .Case([](ZExtInst *op) {
+            return op->getType()->isVectorTy() ? respellCast(op)
+                                               : respellWideFactor(*op);
+          })
+          .Case(respellCast)
+          .Case(respellLoad)
+          .Default(nullptr);
   return !result && chip.hasSignedOffsets ? respellOffset(instruction, query)
                                           : result;
 }
