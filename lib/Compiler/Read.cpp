@@ -151,7 +151,7 @@ FailureOr<std::string> kabi::rewriteBoundary(llvm::MemoryBufferRef input,
                                              MLIRContext &context,
                                              const CompileOptions &options) {
   StringRef name = input.getBufferIdentifier(), bytes = input.getBuffer();
-  auto loc = FileLineColLoc::get(&context, name, 0, 0);
+  FileLineColLoc loc = getFileLoc(input, context);
   bytes.consume_front(byteOrderMark);
   if (isBitcode(bytes) || isBytecode(input))
     return emitError(loc, "only the text of LLVM IR can have its boundary "

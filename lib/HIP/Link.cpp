@@ -22,19 +22,12 @@ static TargetAttr getLinkTarget(const LinkCommand &command,
   options.allowRecursion = options.allowRecursion.getValueOr(true);
   if (!command.mayPreload)
     options.maxPreload = 0;
-  TargetAttr target = makeTarget(
-      options,
-      ROCDL::ROCDLTargetAttr::get(context, /*optLevel=*/3, targetTriple,
-                                  command.chip, command.features),
-      loc);
-  if (!target)
-    return nullptr;
-  return TargetAttr::getChecked(
-      [&] { return emitError(loc); }, context, target.getChip(),
-      target.getAbi(), target.getCodeObjectVersion(), target.getWaveSize(),
-      target.getMaxPreload(), target.getHostExtension(),
-      target.getAllowRecursion(), target.getFeatures(), target.getDeviceLibs(),
-      command.optLevel, target.getMath(), target.getLink());
+  options.optLevel = int(command.optLevel);
+  return makeTarget(options,
+                    ROCDL::ROCDLTargetAttr::get(context, /*optLevel=*/3,
+                                                targetTriple, command.chip,
+                                                command.features),
+                    loc);
 }
 
 namespace {

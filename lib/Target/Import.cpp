@@ -275,7 +275,7 @@ static void importMarks(const llvm::Function &source, KernelOp kernel) {
         source.getFnAttributeAsParsedInteger(maxPreloadName), INT32_MAX));
   // The device and OpenMP's runtime launch these with stock bytes.
   if (source.hasMetadata(llvm::LLVMContext::MD_associated) ||
-      source.getParent()->getModuleFlag("openmp-device"))
+      isOpenMP(*source.getParent()))
     kernel.setAbi(Abi::Preserve);
 }
 

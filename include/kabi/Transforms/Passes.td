@@ -86,7 +86,7 @@ def PrecomputePass : KABI_Rewrite<"kabi-precompute"> {
     In a kernel of the mode `precompute`, replaces integer arithmetic on arguments
     by `kabi.computed`, and lists it in the kernel's `kabi.steps`. It always takes
     `kabi.guard` and `kabi.reciprocal`. Of the rest it takes what a minimum cut
-    says: a dword more in the segment must save two instructions.
+    says: a dword more in the segment must save three instructions.
 
     Where a guard holds, the upper half of each 64-bit value that it tests is zero.
     Values that only the fast path needs are then passed in those dwords.

@@ -314,6 +314,13 @@ void Specializer::expandDivisions(const Blocks &blocks, bool isFallback) {
         divisions.push_back(&instruction);
   if (divisions.empty())
     return;
+  if (isFallback && !all_equal(map_range(divisions, [](Instruction *each) {
+        return each->getOperand(1);
+      }))) {
+    result.note = "its general path keeps its divisions, whose multipliers "
+                  "would enlarge the segment";
+    return;
+  }
   DominatorTree dominators(kernel);
   LoopInfo loops(dominators);
   Assumptions nothing;
@@ -324,13 +331,6 @@ void Specializer::expandDivisions(const Blocks &blocks, bool isFallback) {
     return DivisionForm(*division, ranges.get(numerator, numerator),
                         ranges.get(divisor, divisor), uniforms);
   });
-  if (isFallback && !all_equal(map_range(divisions, [](Instruction *each) {
-        return each->getOperand(1);
-      }))) {
-    result.note = "its general path keeps its divisions, whose multipliers "
-                  "would enlarge the segment";
-    return;
-  }
 
   for (auto [division, form] : zip_equal(divisions, forms)) {
     if (form.isBetterLeft(*division, loops, dominators))
