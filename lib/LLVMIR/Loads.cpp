@@ -3,7 +3,6 @@
 #include "Slice.h"
 
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -152,7 +151,10 @@ static bool makesWideDivisor(const Value &value, const Loop &loop,
 static void pinDivisors(ArrayRef<LoadInst *> loads, Function &kernel) {
   std::optional<LoopInfo> loops;
   for (LoadInst *load : loads) {
-    const Value *base = getUnderlyingObject(load->getPointerOperand());
+    // Only what lies at a fixed place is the same in every lane.
+    int64_t offset = 0;
+    const Value *base =
+        stripSteps(load->getPointerOperand(), offset, kernel.getDataLayout());
     if (!load->getType()->isIntegerTy(32) || !isa<CallInst>(base) ||
         !getDispatchBytes(*base))
       continue;

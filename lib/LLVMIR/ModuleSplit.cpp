@@ -6,6 +6,8 @@
 #include "kabi/LLVMIR/Optimized.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
@@ -53,11 +55,13 @@ static bool reportsFailure(const Function &function) {
   });
 }
 
-/// Whether another kernel may learn the address of `function`. It cannot while
-/// that only goes to callees, and through their local variables.
-static bool mayPublishAddress(const Function &function) {
+/// Whether a kernel may learn the address of a function from another. It cannot
+/// while addresses only go to callees, and through their local variables.
+static bool mayPublishAddress(const Module &module) {
   SmallSetVector<const Value *, 8> holders;
-  holders.insert(&function);
+  for (const Function &function : module)
+    if (!function.isDeclaration() && function.hasAddressTaken())
+      holders.insert(&function);
   auto followVariable = [&](const Value *slot) {
     const auto *cast = dyn_cast<AddrSpaceCastInst>(slot);
     if (const Value *object = cast ? cast->getOperand(0) : slot;
@@ -99,7 +103,7 @@ static bool isScaffolding(const Instruction &instruction) {
 }
 
 static SymbolNode::Kind getKind(const GlobalObject &object,
-                                const SymbolNode &node, bool hasLibraries) {
+                                const SymbolNode &node) {
   if (const auto *function = dyn_cast<Function>(&object)) {
     if (isKernel(*function))
       return SymbolNode::Exported;
@@ -113,35 +117,55 @@ static SymbolNode::Kind getKind(const GlobalObject &object,
   // of a library's control constant apart.
   constexpr uint64_t maxCopiedBytes = 256;
   if (variable.getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS ||
-      variable.hasAvailableExternallyLinkage() ||
+      variable.hasAvailableExternallyLinkage() || isLibraryControl(variable) ||
       (variable.isConstant() &&
        (variable.hasLinkOnceODRLinkage() ||
         (variable.hasLocalLinkage() && variable.hasGlobalUnnamedAddr())) &&
        variable.getDataLayout().getTypeAllocSize(variable.getValueType()) <=
            maxCopiedBytes))
     return SymbolNode::Copyable;
-  if (node.references.empty() && !hasLibraries &&
-      !variable.hasAppendingLinkage() && !mayFold(variable))
+  if (node.references.empty() && !variable.hasAppendingLinkage() &&
+      !mayFold(variable))
     return SymbolNode::Shared;
   return variable.isDiscardableIfUnused() ? SymbolNode::Unique
                                           : SymbolNode::Exported;
 }
 
-ModuleSplit::ModuleSplit(const Module &module, bool hasLibraries) {
+/// Whether the module is tied together by more than its references show.
+static bool mustStayWhole(const Module &module,
+                          const StringSet<> &libraryNames) {
+  // printf's formats are numbered within a module, and the backend must see
+  // every function that a pointer may lead to.
+  return !module.alias_empty() || !module.ifunc_empty() ||
+         !module.getModuleInlineAsm().empty() || isOpenMP(module) ||
+         module.getFunction("printf") || libraryNames.contains("printf") ||
+         module.getNamedMetadata("llvm.printf.fmts") ||
+         mayPublishAddress(module) ||
+         any_of(module.global_objects(), [&](const GlobalObject &object) {
+           return object.hasMetadata(LLVMContext::MD_associated) ||
+                  (!object.isDeclaration() && !object.hasLocalLinkage() &&
+                   libraryNames.contains(object.getName()));
+         });
+}
+
+ModuleSplit::ModuleSplit(const Module &module,
+                         const StringSet<> &libraryNames) {
   DenseMap<const Value *, unsigned> positions;
+  SmallVector<unsigned> controls;
   for (const GlobalObject &object : module.global_objects()) {
     if (object.isDeclaration())
       continue;
+    if (isLibraryControl(object) && !object.hasLocalLinkage())
+      controls.push_back(definitions.size());
     positions[&object] = definitions.size();
     definitions.push_back(&object);
   }
   if (auto kernel = find_if(module, isKernel); kernel != module.end())
     firstKernel = kernel->getName();
-  // printf's formats are numbered within a module.
-  bool keepWhole = !module.alias_empty() || !module.ifunc_empty() ||
-                   !module.getModuleInlineAsm().empty() || isOpenMP(module) ||
-                   module.getFunction("printf") ||
-                   module.getNamedMetadata("llvm.printf.fmts");
+  bool keepWhole = mustStayWhole(module, libraryNames);
+  auto isDefined = [&](StringRef name) {
+    return positions.contains(module.getNamedValue(name));
+  };
 
   for (const GlobalObject *object : definitions) {
     SymbolNode &node = nodes.emplace_back();
@@ -154,19 +178,23 @@ ModuleSplit::ModuleSplit(const Module &module, bool hasLibraries) {
           worklist.push_back(cast<Constant>(operand));
     };
     visitOperands(*object);
-    // Metadata may name a global too.
-    keepWhole |= object->hasMetadata(LLVMContext::MD_associated);
     if (const auto *function = dyn_cast<Function>(object)) {
-      node.weight = isKernel(*function) ? kernelWeight : 0;
-      // The backend must see every function that a pointer may lead to.
-      keepWhole |= function->hasAddressTaken() && mayPublishAddress(*function);
+      if (isKernel(*function)) {
+        node.weight = kernelWeight;
+        // The libraries that the unit is linked with will read these.
+        append_range(node.references, controls);
+      }
       for (const Instruction &instruction : instructions(*function)) {
         node.weight += !isScaffolding(instruction);
         visitOperands(instruction);
-        if (const auto *call = dyn_cast<CallBase>(&instruction))
-          if (auto callee = positions.find(call->getCalledOperand());
-              callee != positions.end())
-            node.callees.push_back(callee->second);
+        const auto *call = dyn_cast<CallBase>(&instruction);
+        if (!call)
+          continue;
+        if (auto *assembly = dyn_cast<InlineAsm>(call->getCalledOperand()))
+          keepWhole |= mentionsSymbol(assembly->getAsmString(), isDefined);
+        else if (auto callee = positions.find(call->getCalledOperand());
+                 callee != positions.end())
+          node.callees.push_back(callee->second);
       }
     }
     while (!worklist.empty()) {
@@ -176,7 +204,7 @@ ModuleSplit::ModuleSplit(const Module &module, bool hasLibraries) {
       else
         visitOperands(*constant);
     }
-    node.kind = getKind(*object, node, hasLibraries);
+    node.kind = getKind(*object, node);
   }
   partition = partitionSymbols(nodes, keepWhole);
 }
@@ -186,18 +214,41 @@ const GlobalValue *ModuleSplit::findRecursion() const {
   return node ? definitions[*node] : nullptr;
 }
 
+/// A debugger takes the first entry that it finds for a variable, so only the
+/// unit that has the variable's address may have one.
+static void dropDebugEntries(Module &module,
+                             ArrayRef<GlobalObject *> definedElsewhere) {
+  SmallVector<DIGlobalVariableExpression *> entries;
+  for (GlobalObject *object : definedElsewhere)
+    if (auto *variable = dyn_cast<GlobalVariable>(object)) {
+      variable->getDebugInfo(entries);
+      variable->eraseMetadata(LLVMContext::MD_dbg);
+    }
+  if (entries.empty())
+    return;
+  SmallPtrSet<Metadata *, 16> dropped(from_range, entries);
+  for (DICompileUnit *source : module.debug_compile_units()) {
+    auto kept = to_vector_of<Metadata *>(source->getGlobalVariables());
+    erase_if(kept, [&](Metadata *entry) { return dropped.contains(entry); });
+    source->replaceGlobalVariables(MDTuple::get(module.getContext(), kept));
+  }
+}
+
 Error ModuleSplit::keepOnlyUnit(Module &copy, size_t unit) const {
   unsigned next = 0;
-  SmallVector<GlobalObject *> dropped;
+  SmallVector<GlobalObject *> dropped, borrowed;
   for (GlobalObject &object : copy.global_objects()) {
     if (object.isDeclaration())
       continue;
     unsigned position = next++;
     if (binary_search(partition.units[unit], position)) {
-      if (auto owner = partition.owners.find(position);
-          owner != partition.owners.end())
-        shareVariable(cast<GlobalVariable>(object), owner->second == unit,
-                      Twine(position) + " " + firstKernel);
+      auto owner = partition.owners.find(position);
+      if (owner == partition.owners.end())
+        continue;
+      shareVariable(cast<GlobalVariable>(object), owner->second == unit,
+                    Twine(position) + " " + firstKernel);
+      if (owner->second != unit)
+        borrowed.push_back(&object);
       continue;
     }
     dropped.push_back(&object);
@@ -211,6 +262,8 @@ Error ModuleSplit::keepOnlyUnit(Module &copy, size_t unit) const {
   }
   if (Error error = copy.materializeAll())
     return error;
+  append_range(borrowed, dropped);
+  dropDebugEntries(copy, borrowed);
   for (GlobalObject *object : dropped) {
     object->removeDeadConstantUsers();
     object->eraseFromParent();

@@ -3,6 +3,7 @@
 #include "kabi/LLVMIR/Optimized.h"
 
 #include "kabi/LLVMIR/Kernels.h"
+#include "kabi/LLVMIR/ModuleSplit.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/Dominators.h"
@@ -26,14 +27,17 @@ void kabi::dropAbsenceClaims(Function &function) {
   function.removeFnAttrs(claims);
 }
 
+static bool hasAbsenceClaim(const Function &function) {
+  return any_of(function.getAttributes().getFnAttrs(), isAbsenceClaim);
+}
+
 static bool isFinished(const Function &function) {
   // The last pass infers these, and only once it sees every callee.
-  bool isLinked = any_of(function.getAttributes().getFnAttrs(), isAbsenceClaim);
+  bool isLinked = hasAbsenceClaim(function);
   auto awaitsLink = [&](const Value *operand) {
     if (const auto *callee = dyn_cast<Function>(operand))
       return !callee->isIntrinsic() && (callee->isDeclaration() || !isLinked);
-    return isa<GlobalVariable>(operand) &&
-           operand->getName().starts_with("__oclc_");
+    return isLibraryControl(*operand);
   };
   return (isLinked || isKernel(function)) &&
          none_of(instructions(function), [&](const Instruction &instruction) {
@@ -59,10 +63,18 @@ void kabi::markOptimized(Module &module) {
   if (isOpenMP(module) || (module.getModuleFlag("EnableSplitLTOUnit") &&
                            !module.getModuleFlag("ThinLTO")))
     return;
+  // Only an optimiser writes `local_unnamed_addr`. It also writes
+  // `unnamed_addr`, but so do front ends, as on C++ constructors.
+  auto showsOptimizer = [](const Function &function) {
+    return function.getUnnamedAddr() == GlobalValue::UnnamedAddr::Local ||
+           (function.hasGlobalUnnamedAddr() && hasAbsenceClaim(function));
+  };
+  bool hasOptimizedKernel =
+      any_of(make_filter_range(module, isKernel), showsOptimizer);
   for (Function &function : module) {
-    // Front ends leave it to the optimiser to find that no address is compared.
     if (function.isDeclaration() || function.hasOptNone() ||
-        !function.hasAtLeastLocalUnnamedAddr())
+        !(hasOptimizedKernel ? function.hasAtLeastLocalUnnamedAddr()
+                             : showsOptimizer(function)))
       continue;
     if (isFinished(function))
       function.addFnAttr(finishedName);

@@ -7,6 +7,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <cmath>
 
@@ -61,6 +62,13 @@ static std::optional<unsigned> walkCalls(ArrayRef<SymbolNode> nodes,
 
 std::optional<unsigned> kabi::findRecursion(ArrayRef<SymbolNode> nodes) {
   return walkCalls(nodes, [](unsigned) {});
+}
+
+bool kabi::mentionsSymbol(StringRef assembly,
+                          function_ref<bool(StringRef)> isSymbol) {
+  SmallVector<StringRef> words;
+  SplitString(assembly, words, " \t\r\n,:;@+-*/()[]\"");
+  return any_of(words, isSymbol);
 }
 
 /// Joins the nodes that lead to one unique node.

@@ -5,6 +5,7 @@
 #include "kabi/Object/Finish.h"
 #include "kabi/Runtime/Twins.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/BinaryFormat/MsgPackDocument.h"
 
 using namespace llvm;
@@ -12,6 +13,7 @@ using namespace kabi;
 using namespace llvm::msgpack;
 
 static constexpr StringLiteral kernelsKey = "amdhsa.kernels";
+static constexpr StringLiteral formatsKey = "amdhsa.printf";
 
 /// Returns the `.args` of `kernel` as `name`. With `withSources`, an entry says
 /// where its bytes are from.
@@ -70,12 +72,36 @@ static MapDocNode describeKernel(MapDocNode emitted, const plan::Kernel &kernel,
   return entry;
 }
 
-/// Kernels are appended; all else is the same in each unit.
+/// Kernels and formats are appended; all else is the same in each unit.
 static int mergeUnits(DocNode *into, DocNode from, DocNode key) {
   if (into->getKind() != from.getKind())
     return -1;
-  bool isKernels = key.isString() && key.getString() == kernelsKey;
-  return isKernels && into->isArray() ? into->getArray().size() : 0;
+  bool isList =
+      key.isString() && is_contained({kernelsKey, formatsKey}, key.getString());
+  return isList && into->isArray() ? into->getArray().size() : 0;
+}
+
+/// Lists each format of `printf` once. A kernel names one by the number that it
+/// starts with, or else by a hash, and then that number is 0.
+static Error mergeFormats(DocNode &formats) {
+  ArrayDocNode merged = formats.getDocument()->getArrayNode();
+  StringMap<StringRef> numbered;
+  for (DocNode &node : formats.getArray()) {
+    if (!node.isString())
+      return createStringError("the metadata is corrupt");
+    StringRef format = node.getString(), number = format.split(':').first;
+    auto [entry, isNew] =
+        numbered.try_emplace(number == "0" ? format : number, format);
+    if (isNew)
+      merged.push_back(node);
+    else if (entry->second != format)
+      return createStringError(
+          "two formats of printf have the number " + number +
+          ", as their files were optimised apart; give kabi their sources, or "
+          "compile them to code objects of their own");
+  }
+  formats = merged;
+  return Error::success();
 }
 
 Expected<std::string> kabi::object::finishMetadata(ArrayRef<CodeObject> units,
@@ -85,7 +111,12 @@ Expected<std::string> kabi::object::finishMetadata(ArrayRef<CodeObject> units,
   for (const CodeObject &unit : units)
     if (!document.readFromBlob(unit.metadataNote, /*Multi=*/false, mergeUnits))
       return createStringError("the metadata is corrupt");
-  DocNode &kernels = document.getRoot().getMap()[kernelsKey];
+  MapDocNode &root = document.getRoot().getMap();
+  if (auto formats = root.find(formatsKey);
+      formats != root.end() && formats->second.isArray())
+    if (Error error = mergeFormats(formats->second))
+      return error;
+  DocNode &kernels = root[kernelsKey];
   // Each unit that has constructors brings the kernel that runs them, and lld
   // keeps the first.
   MapVector<StringRef, MapDocNode> emitted;

@@ -8,6 +8,7 @@ kabi_add_mlir_library(KABITarget
   Emit.cpp
   Import.cpp
   LaunchPlan.cpp
+  LibraryControls.cpp
   LibraryFiles.cpp
   LinkDeviceLibs.cpp
   LLVMUses.cpp
@@ -47,8 +48,11 @@ function(kabi_add_static_lld name)
   kabi_add_library(${name} LldInProcess.cpp LINK KABIStaticLLVM)
   target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name})
   set(create_buffer _ZN4llvm16FileOutputBuffer6createENS_9StringRefEmj)
-  target_compile_definitions(${name} PRIVATE KABI_CREATE_BUFFER="${create_buffer}")
-  target_link_options(${name} INTERFACE LINKER:--wrap=${create_buffer})
+  set(reset_options _ZN4llvm2cl25ResetAllOptionOccurrencesEv)
+  target_compile_definitions(${name} PRIVATE
+    KABI_CREATE_BUFFER="${create_buffer}" KABI_RESET_OPTIONS="${reset_options}")
+  target_link_options(${name} INTERFACE
+    LINKER:--wrap=${create_buffer},--wrap=${reset_options})
 endfunction()
 
 kabi_add_static_lld(KABIStaticLld)

@@ -2,6 +2,7 @@
 
 #include "kabi/Target/DeviceLibs.h"
 
+#include "LibraryControls.h"
 #include "LibraryFiles.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/LLVMIR/ModuleSplit.h"
@@ -68,15 +69,23 @@ LogicalResult kabi::checkDefined(const Module &module, TargetAttr target,
   return success();
 }
 
-/// Each unit links the library for itself, yet all must see one heap, one
-/// counter and one table. So its variables get names by which lld merges them.
-static void shareVariables(Module &library, StringRef libraryId) {
+static constexpr StringLiteral libraryPrefix = "library.";
+
+/// A library is linked for each unit, and again for what another needs of it,
+/// yet all must see one heap, one counter and one table. So its variables get
+/// names by which LLVM's linker and lld merge them.
+static void mergeAtLink(Module &library, StringRef libraryId) {
   for (auto [index, variable] : enumerate(library.globals())) {
-    if (variable.isDeclaration() || variable.hasAppendingLinkage() ||
-        variable.getAddressSpace() == LocalSpace)
+    if (variable.isDeclaration() || variable.hasAppendingLinkage())
       continue;
     if (variable.hasLocalLinkage())
       variable.setName(libraryId + "." + Twine(index));
+    // No LDS is left by the time that lld runs.
+    if (variable.getAddressSpace() == LocalSpace) {
+      if (variable.hasLocalLinkage())
+        variable.setLinkage(GlobalValue::LinkOnceODRLinkage);
+      continue;
+    }
     bool isExported = !variable.isDiscardableIfUnused();
     variable.setLinkage(isExported ? GlobalValue::WeakODRLinkage
                                    : GlobalValue::LinkOnceODRLinkage);
@@ -120,20 +129,67 @@ static unsigned countBlockReads(Module &module) {
   return intrinsic ? intrinsic->getNumUses() : 0;
 }
 
-static LogicalResult linkFile(Module &module, FailureOr<LibraryFile> file,
-                              mlir::Location loc) {
-  if (failed(file) || !*file)
-    return file;
-  StringRef bytes = (*file)->getBuffer();
-  auto fileLoc = mlir::FileLineColLoc::get(
-      loc.getContext(), (*file)->getBufferIdentifier(), 0, 0);
+static std::unique_ptr<Module> readLibrary(const MemoryBuffer &file,
+                                           LLVMContext &context,
+                                           mlir::Location user,
+                                           bool lazy = true) {
+  auto loc = mlir::FileLineColLoc::get(user.getContext(),
+                                       file.getBufferIdentifier(), 0, 0);
+  if (!isBitcode(file.getBuffer())) {
+    mlir::emitError(loc, "a library must be LLVM bitcode");
+    return nullptr;
+  }
   std::unique_ptr<Module> library =
-      readBitcode(bytes, module.getContext(), fileLoc, /*lazy=*/true);
+      readBitcode(file.getBuffer(), context, loc, lazy);
+  if (!library || library->getTargetTriple().empty() ||
+      library->getTargetTriple().isAMDGCN())
+    return library;
+  mlir::emitError(loc) << "the library is for "
+                       << library->getTargetTriple().str();
+  return nullptr;
+}
+
+FailureOr<StringSet<>> kabi::getLibraryNames(TargetAttr target,
+                                             mlir::Location loc) {
+  StringSet<> names;
+  for (mlir::StringAttr path : target.getLink()) {
+    FailureOr<LibraryFile> file = openLibrary(path.getValue(), loc);
+    if (failed(file) || failed(withLLVMContext(loc, [&](LLVMContext &context) {
+          std::unique_ptr<Module> library = readLibrary(**file, context, loc);
+          if (!library)
+            return failure();
+          for (const GlobalValue &value : library->global_values())
+            if (!value.hasLocalLinkage() && !value.hasAppendingLinkage() &&
+                !(isa<Function>(value) && value.hasLinkOnceODRLinkage()))
+              names.insert(value.getName());
+          return success();
+        })))
+      return failure();
+  }
+  return names;
+}
+
+/// OpenMP's runtime folds away only if it was optimised as a whole, which clang
+/// sees to when it is given one.
+static LogicalResult optimizeRuntime(LibraryFile &file, TargetAttr target,
+                                     mlir::Location loc) {
+  return withLLVMContext(loc, [&](LLVMContext &context) {
+    std::unique_ptr<Module> runtime =
+        readLibrary(*file, context, loc, /*lazy=*/false);
+    if (!runtime || failed(verifyLLVM(*runtime, loc)))
+      return failure();
+    Backend(target).runPasses(*runtime, "lto-pre-link<O3>");
+    file = MemoryBuffer::getMemBufferCopy(writeBitcode(*runtime),
+                                          file->getBufferIdentifier());
+    return success();
+  });
+}
+
+static LogicalResult linkFile(Module &module, const MemoryBuffer &file,
+                              mlir::Location loc) {
+  std::unique_ptr<Module> library = readLibrary(file, module.getContext(), loc);
   if (!library)
     return failure();
-  const Triple &triple = library->getTargetTriple();
-  if (!triple.empty() && !triple.isAMDGCN())
-    return mlir::emitError(fileLoc) << "the library is for " << triple.str();
   library->setTargetTriple(module.getTargetTriple());
   unsigned version = *getCodeObjectVersion(module);
   unsigned libraryVersion = getCodeObjectVersion(*library).value_or(version);
@@ -143,69 +199,34 @@ static LogicalResult linkFile(Module &module, FailureOr<LibraryFile> file,
     if (NamedMDNode *node = library->getNamedMetadata(name))
       library->eraseNamedMetadata(node);
 
-  std::string id = "library" + utohexstr(xxh3_64bits(bytes));
+  std::string id =
+      (libraryPrefix + utohexstr(xxh3_64bits(file.getBuffer()))).str();
   keyConstructors(*library, id);
-  shareVariables(*library, id);
+  mergeAtLink(*library, id);
   unsigned numBlockReads = countBlockReads(module);
   if (Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded))
     return failure();
   if ((libraryVersion < 5) != (version < 5) &&
       countBlockReads(module) > numBlockReads)
     return mlir::emitError(loc)
-           << "the library " << fileLoc.getFilename().getValue()
+           << "the library " << file.getBufferIdentifier()
            << " addresses the implicit block of code object v" << libraryVersion
            << ", which v" << version << " lays out otherwise";
   return success();
 }
 
-/// The libraries ask how they are compiled through constants. ROCm has a file
-/// for each value, which would take longer to link.
-static void defineControlConstants(Module &module, TargetAttr target) {
-  auto define = [&](StringRef name, unsigned value, bool overrides) {
-    GlobalVariable *global = module.getNamedGlobal(name);
-    if (!global || !global->getValueType()->isIntegerTy() ||
-        !(overrides || global->isDeclaration()))
-      return;
-    global->setInitializer(ConstantInt::get(global->getValueType(), value));
-    global->setConstant(true);
-    global->setLinkage(GlobalValue::InternalLinkage);
-    global->setComdat(nullptr);
-  };
-  // The input may have made these choices itself.
-  auto has = [&](MathFlags flag) {
-    return bitEnumContainsAny(target.getMath(), flag);
-  };
-  define("__oclc_ABI_version", 100 * *getCodeObjectVersion(module), false);
-  define("__oclc_correctly_rounded_sqrt32", !has(MathFlags::UnsafeSqrt), false);
-  define("__oclc_daz_opt", has(MathFlags::Daz), false);
-  define("__oclc_finite_only_opt", has(MathFlags::FiniteOnly), false);
-  define("__oclc_unsafe_math_opt", has(MathFlags::UnsafeMath), false);
-  // These describe the machine, also to IR that was made for another.
-  unsigned waveSize = target.getEffectiveWaveSize();
-  define("__oclc_ISA_version", target.getChipInfo().isaVersion, true);
-  define("__oclc_wavefrontsize64", waveSize == 64, true);
-  define("__oclc_wavefrontsize_log2", Log2_32(waveSize), true);
-}
-
-/// The library takes any chip that it does not list to have instructions for
-/// dot products. On one that lacks them, it must run its code for gfx900.
-static void avoidMissingDotProducts(Module &module, const Chip &chip) {
-  GlobalVariable *isa = module.getNamedGlobal("__oclc_ISA_version");
-  if (!isa)
-    return;
-  for (User *user : isa->users()) {
-    auto *load = dyn_cast<LoadInst>(user);
-    if (!load || !load->getType()->isIntegerTy(32))
-      continue;
-    StringRef name = load->getFunction()->getName();
-    if (name.consume_front("__ockl_") && name.substr(1).starts_with("dot") &&
-        !chip.hasFeature(name == "fdot2" ? "dot10-insts" : "dot7-insts"))
-      load->replaceAllUsesWith(ConstantInt::get(load->getType(), 9000));
-  }
-}
-
 LogicalResult kabi::linkDeviceLibs(Module &module, TargetAttr target,
                                    mlir::Location loc, bool evenIfUnused) {
+  MathFlags allowedMath = getAllowedMath(module);
+  SmallVector<LibraryFile> ownFiles;
+  for (mlir::StringAttr path : target.getLink()) {
+    FailureOr<LibraryFile> file = openLibrary(path.getValue(), loc);
+    if (failed(file) || (isOpenMP(module) && target.getOptLevel() &&
+                         failed(optimizeRuntime(*file, target, loc))))
+      return failure();
+    ownFiles.push_back(std::move(*file));
+  }
+
   StringSet<> sought;
   // What one library brings in may need another.
   while (true) {
@@ -222,14 +243,18 @@ LogicalResult kabi::linkDeviceLibs(Module &module, TargetAttr target,
     if (libraries.empty() && !needsVariable)
       break;
 
-    for (mlir::StringAttr path : target.getLink())
-      if (failed(linkFile(module, openLibrary(path.getValue(), loc), loc)))
+    for (const LibraryFile &file : ownFiles)
+      if (failed(linkFile(module, *file, loc)))
         return failure();
     for (StringRef name : libraries)
-      if (failed(linkFile(module, openDeviceLib(name, target, loc), loc)))
+      if (FailureOr<LibraryFile> file = openDeviceLib(name, target, loc);
+          failed(file) || (*file && failed(linkFile(module, **file, loc))))
         return failure();
   }
-  defineControlConstants(module, target);
-  avoidMissingDotProducts(module, target.getChipInfo());
+  for (GlobalVariable &variable : module.globals())
+    if (variable.getAddressSpace() == LocalSpace &&
+        variable.getName().starts_with(libraryPrefix))
+      variable.setLinkage(GlobalValue::InternalLinkage);
+  defineLibraryControls(module, target, allowedMath);
   return success();
 }

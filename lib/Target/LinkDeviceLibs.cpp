@@ -107,8 +107,13 @@ LogicalResult kabi::linkImported(llvm::Module &module, TargetAttr target,
                                  Backend &backend, Location loc) {
   if (!getCodeObjectVersion(module))
     setCodeObjectVersion(module, target.getCodeObjectVersion());
-  if (module.getFunction("printf"))
-    backend.runPasses(module, "amdgpu-printf-runtime-binding");
+  if (failed(linkDeviceLibs(module, target, loc)))
+    return failure();
+  // Binding numbers the formats, so it must see those of the libraries too.
+  if (llvm::Function *print = module.getFunction("printf");
+      !print || !print->isDeclaration())
+    return success();
+  backend.runPasses(module, "amdgpu-printf-runtime-binding");
   return linkDeviceLibs(module, target, loc);
 }
 

@@ -113,10 +113,7 @@ LogicalResult Optimizer::optimizeImported(llvm::Module &unit, Result &result) {
   Backend backend(target);
   if (failed(linkImported(unit, target, backend, loc)))
     return failure();
-  result.hasLibraries =
-      llvm::any_of(unit.globals(), [](llvm::GlobalValue &each) {
-        return each.getName().starts_with("__oclc_");
-      });
+  result.hasLibraries = llvm::any_of(unit.globals(), isLibraryControl);
   return optimize(unit, backend, result);
 }
 
@@ -187,12 +184,15 @@ LogicalResult Optimizer::runOnBitcode(BitcodeOp input) {
         places[place.getName()] = place.getChildLoc();
   }
 
+  FailureOr<llvm::StringSet<>> libraryNames = getLibraryNames(target, loc);
+  if (failed(libraryNames))
+    return failure();
   auto run = [&](llvm::LLVMContext &context) -> LogicalResult {
     std::unique_ptr<llvm::Module> whole =
         readBitcode(input.getData(), context, loc);
     if (!whole)
       return failure();
-    ModuleSplit split(*whole, !target.getLink().empty());
+    ModuleSplit split(*whole, *libraryNames);
     if (const llvm::GlobalValue *function = split.findRecursion();
         function && !target.getAllowRecursion())
       return emitError(locate(*function))

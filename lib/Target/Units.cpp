@@ -3,6 +3,7 @@
 #include "Units.h"
 
 #include "kabi/LLVMIR/Partition.h"
+#include "kabi/Target/DeviceLibs.h"
 #include "mlir/IR/Threading.h"
 
 using namespace mlir;
@@ -45,8 +46,14 @@ static FailureOr<HiddenOffsets> getHiddenOffsets(gpu::GPUModuleOp module) {
   return offsets;
 }
 
-static SymbolNode::Kind getKind(Operation *op, const SymbolNode &node,
-                                bool hasLibraries) {
+static bool isDeclaration(Operation *op) {
+  if (auto global = dyn_cast<LLVM::GlobalOp>(op))
+    return !global.getValueOrNull() && !global.getInitializerBlock();
+  auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
+  return function && function.isExternal();
+}
+
+static SymbolNode::Kind getKind(Operation *op, const SymbolNode &node) {
   if (auto bitcode = dyn_cast<BitcodeOp>(op))
     return bitcode.getBodies() ? SymbolNode::Unit : SymbolNode::Copyable;
   if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
@@ -57,9 +64,8 @@ static SymbolNode::Kind getKind(Operation *op, const SymbolNode &node,
     // Each kernel has its own LDS anyway.
     if (global.getAddrSpace() == LocalSpace)
       return SymbolNode::Copyable;
-    if (node.references.empty() && !hasLibraries &&
-        global.getLinkage() != LLVM::Linkage::Appending &&
-        (global.getValueOrNull() || global.getInitializerBlock()))
+    if (node.references.empty() &&
+        global.getLinkage() != LLVM::Linkage::Appending && !isDeclaration(op))
       return SymbolNode::Shared;
     if (llvm::is_contained({LLVM::Linkage::Internal, LLVM::Linkage::Private},
                            global.getLinkage()))
@@ -74,19 +80,26 @@ LogicalResult kabi::collectUnits(gpu::GPUModuleOp module,
   if (failed(hiddenOffsets))
     return failure();
   auto ops = llvm::to_vector(llvm::make_pointer_range(module.getOps()));
-  DenseMap<StringAttr, unsigned> positions;
+  TargetAttr target = getTarget(module);
+  FailureOr<llvm::StringSet<>> libraryNames =
+      getLibraryNames(target, module.getLoc());
+  if (failed(libraryNames))
+    return failure();
+  llvm::StringMap<unsigned> positions;
   std::atomic<bool> keepWhole =
       module->hasAttr(LLVM::LLVMDialect::getModuleLevelAsmAttrName());
   for (auto [position, op] : llvm::enumerate(ops)) {
     if (isa<KernelOp>(op))
       return op->emitOpError("is not lowered; run kabi-convert-to-llvm first");
-    if (auto symbol = dyn_cast<SymbolOpInterface>(op))
-      positions[symbol.getNameAttr()] = position;
-    else
+    auto symbol = dyn_cast<SymbolOpInterface>(op);
+    if (symbol)
+      positions[symbol.getName()] = position;
+    if (!symbol ||
+        (!isDeclaration(op) && libraryNames->contains(symbol.getName())))
       keepWhole = true;
   }
 
-  TargetAttr target = getTarget(module);
+  auto isSymbol = [&](StringRef name) { return positions.contains(name); };
   SmallVector<SymbolNode, 0> nodes(ops.size());
   parallelFor(module.getContext(), 0, ops.size(), [&](size_t i) {
     SymbolNode &node = nodes[i];
@@ -95,10 +108,13 @@ LogicalResult kabi::collectUnits(gpu::GPUModuleOp module,
     node.weight = bitcode ? bitcode.getData().size() / 6 : kernelWeight;
     ops[i]->walk([&](Operation *op) {
       node.weight += !op->hasTrait<OpTrait::ConstantLike>();
+      if (auto assembly = dyn_cast<LLVM::InlineAsmOp>(op);
+          assembly && mentionsSymbol(assembly.getAsmString(), isSymbol))
+        keepWhole = true;
       if (op != ops[i] && !isa<SymbolUserOpInterface>(op))
         return;
       op->getAttrDictionary().walk([&](SymbolRefAttr name) {
-        auto found = positions.find(name.getRootReference());
+        auto found = positions.find(name.getRootReference().getValue());
         if (found == positions.end())
           return;
         node.references.push_back(found->second);
@@ -109,7 +125,7 @@ LogicalResult kabi::collectUnits(gpu::GPUModuleOp module,
           keepWhole = true;
       });
     });
-    node.kind = getKind(ops[i], node, !target.getLink().empty());
+    node.kind = getKind(ops[i], node);
   });
 
   if (!target.getAllowRecursion())

@@ -67,7 +67,6 @@ int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv,
                               "Checks kabi on random kernels and arguments\n");
-  // lld resets the flags when it runs.
   uint64_t first = seedFlag, end = first + modulesFlag;
   unsigned numCases = std::max(1u, casesFlag.getValue());
   bool breaksPlan = breakFlag, reduces = reduceFlag, hasIndices = indicesFlag;

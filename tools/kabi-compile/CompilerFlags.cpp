@@ -19,7 +19,6 @@ int kabi::reportError(const Twine &message) {
   return 1;
 }
 
-/// Values arrive by callback, because lld resets each flag's own storage.
 template <typename T>
 void CompilerFlags::add(StringRef name, T *storage, StringRef help) {
   constexpr bool isList = std::is_same_v<T, SmallVectorImpl<std::string>>;

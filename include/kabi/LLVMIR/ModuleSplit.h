@@ -4,6 +4,7 @@
 #define KABI_LLVMIR_MODULESPLIT_H
 
 #include "kabi/LLVMIR/Partition.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
 
@@ -12,6 +13,13 @@ namespace kabi {
 /// The attribute of a declared variable that another unit defines.
 inline constexpr llvm::StringLiteral sharedName = "kabi-shared";
 
+/// Whether `variable` is one by which the device libraries ask how they are
+/// compiled.
+inline bool isLibraryControl(const llvm::Value &variable) {
+  return llvm::isa<llvm::GlobalVariable>(variable) &&
+         variable.getName().starts_with("__oclc_");
+}
+
 /// Makes the copies that several units have of `variable` one at the link.
 /// `key` is the same for each copy, and for no other variable of the object.
 void shareVariable(llvm::GlobalVariable &variable, bool isOwner,
@@ -19,9 +27,10 @@ void shareVariable(llvm::GlobalVariable &variable, bool isOwner,
 
 class ModuleSplit {
 public:
-  /// A library may define a variable too, and would take a declaration for a
-  /// request. So with `hasLibraries`, all users of a variable share a unit.
-  ModuleSplit(const llvm::Module &module, bool hasLibraries);
+  /// A module that defines one of `libraryNames` stays whole, as the library
+  /// may reach that from any kernel.
+  ModuleSplit(const llvm::Module &module,
+              const llvm::StringSet<> &libraryNames);
 
   /// Returns a recursive function that a kernel may call, or null.
   const llvm::GlobalValue *findRecursion() const;

@@ -47,6 +47,11 @@ inline constexpr llvm::StringLiteral recursionMessage =
     "is recursive, so the stack that it needs has no bound; allow that with "
     "the allow-recursion option";
 
+/// Whether a word of inline assembly is a symbol's name. That symbol can be
+/// neither renamed nor left to another unit.
+bool mentionsSymbol(llvm::StringRef assembly,
+                    llvm::function_ref<bool(llvm::StringRef)> isSymbol);
+
 struct Partition {
   /// The nodes of each unit, in ascending order; the heaviest unit comes first.
   llvm::SmallVector<llvm::SmallVector<unsigned, 0>> units;

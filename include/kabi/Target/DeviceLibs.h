@@ -4,6 +4,7 @@
 #define KABI_TARGET_DEVICELIBS_H
 
 #include "kabi/Target/Backend.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace kabi {
 
@@ -13,6 +14,11 @@ namespace kabi {
 llvm::LogicalResult linkDeviceLibs(llvm::Module &module, TargetAttr target,
                                    mlir::Location loc,
                                    bool evenIfUnused = false);
+
+/// Returns the symbols of the target's `link` files that would stand for the
+/// input's own, if that had any of their names.
+llvm::FailureOr<llvm::StringSet<>> getLibraryNames(TargetAttr target,
+                                                   mlir::Location loc);
 
 /// Reports that `name` is defined nowhere, and where it was looked for.
 mlir::InFlightDiagnostic emitUndefinedFunction(mlir::Location loc,
