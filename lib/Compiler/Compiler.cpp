@@ -6,6 +6,7 @@
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Object/PlanHeader.h"
 #include "kabi/Object/PlanJSON.h"
+#include "kabi/Support/DiagnosticPrinter.h"
 #include "kabi/Support/Guard.h"
 #include "kabi/Target/Emit.h"
 #include "kabi/Target/Lld.h"
@@ -150,7 +151,7 @@ FailureOr<std::string> kabi::compile(ArrayRef<ModuleOp> modules,
 
 FailureOr<std::string> kabi::finishObject(llvm::MemoryBufferRef object,
                                           MLIRContext &context) {
-  auto loc = FileLineColLoc::get(&context, object.getBufferIdentifier(), 0, 0);
+  Location loc = getFileLoc(object.getBufferIdentifier(), context);
   std::string bytes;
   if (failed(runGuarded(loc, "finishing", [&]() -> LogicalResult {
         if (llvm::Error error =

@@ -4,6 +4,7 @@
 
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Support/DiagnosticPrinter.h"
 #include "kabi/Support/Guard.h"
 #include "kabi/Target/Backend.h"
 #include "kabi/Target/Boundary.h"
@@ -11,7 +12,6 @@
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
@@ -83,11 +83,6 @@ static LogicalResult checkInput(llvm::MemoryBufferRef input, InputKind kind,
   return success();
 }
 
-static FileLineColLoc getFileLoc(llvm::MemoryBufferRef input,
-                                 MLIRContext &context) {
-  return FileLineColLoc::get(&context, input.getBufferIdentifier(), 0, 0);
-}
-
 /// Returns `input` as the parsers need it, or null after a diagnostic.
 static std::unique_ptr<llvm::MemoryBuffer>
 openInput(llvm::MemoryBufferRef input, FileLineColLoc loc) {
@@ -138,7 +133,7 @@ OwningOpRef<ModuleOp> kabi::readModule(llvm::MemoryBufferRef input,
       options.timing ? options.timing->nest("Reading") : TimingScope();
   if (failed(verifyOptions(options.target, &context)))
     return nullptr;
-  FileLineColLoc loc = getFileLoc(input, context);
+  FileLineColLoc loc = getFileLoc(input.getBufferIdentifier(), context);
   std::unique_ptr<llvm::MemoryBuffer> buffer = openInput(input, loc);
   if (!buffer)
     return nullptr;
@@ -151,7 +146,7 @@ FailureOr<std::string> kabi::rewriteBoundary(llvm::MemoryBufferRef input,
                                              MLIRContext &context,
                                              const CompileOptions &options) {
   StringRef name = input.getBufferIdentifier(), bytes = input.getBuffer();
-  FileLineColLoc loc = getFileLoc(input, context);
+  FileLineColLoc loc = getFileLoc(name, context);
   bytes.consume_front(byteOrderMark);
   if (isBitcode(bytes) || isBytecode(input))
     return emitError(loc, "only the text of LLVM IR can have its boundary "
@@ -177,17 +172,11 @@ static std::unique_ptr<llvm::Module> readPart(llvm::MemoryBufferRef input,
   std::unique_ptr<llvm::MemoryBuffer> buffer = openInput(input, loc);
   if (!buffer || failed(verifyProducer(*buffer, loc)))
     return nullptr;
+  std::unique_ptr<llvm::Module> module =
+      isBitcode(buffer->getBuffer())
+          ? readBitcode(buffer->getBuffer(), context, loc)
+          : parseLLVMText(*buffer, context, *loc.getContext());
   ScopedDiagnosticHandler handler(loc.getContext(), suspectNewerIR);
-  llvm::SMDiagnostic error;
-  std::unique_ptr<llvm::Module> module = parseIR(
-      *buffer, error, context, llvm::ParserCallbacks([](StringRef, StringRef) {
-        return getAMDGPUDataLayout().getStringRepresentation();
-      }));
-  if (!module)
-    emitError(FileLineColLoc::get(loc.getFilename(),
-                                  std::max(error.getLineNo(), 0),
-                                  error.getColumnNo() + 1),
-              error.getMessage());
   return module && succeeded(verifyLLVM(*module, loc)) ? std::move(module)
                                                        : nullptr;
 }
@@ -228,7 +217,7 @@ static OwningOpRef<ModuleOp> readLinked(ArrayRef<llvm::MemoryBufferRef> inputs,
     std::unique_ptr<llvm::Module> whole;
     std::optional<llvm::Linker> linker;
     for (auto [position, input] : llvm::enumerate(inputs)) {
-      FileLineColLoc loc = getFileLoc(input, context);
+      FileLineColLoc loc = getFileLoc(input.getBufferIdentifier(), context);
       std::unique_ptr<llvm::Module> part = readPart(input, llvmContext, loc);
       if (!part || failed(verifyTriple(part->getTargetTriple().str(), loc)))
         return failure();
@@ -248,7 +237,7 @@ static OwningOpRef<ModuleOp> readLinked(ArrayRef<llvm::MemoryBufferRef> inputs,
     bitcode = writeBitcode(*whole);
     return success();
   };
-  if (failed(withLLVMContext(FileLineColLoc::get(&context, name, 0, 0), link)))
+  if (failed(withLLVMContext(getFileLoc(name, context), link)))
     return nullptr;
   return readModule({bitcode, name}, context, options);
 }

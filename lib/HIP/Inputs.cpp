@@ -3,6 +3,7 @@
 #include "Steps.h"
 
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Support/DiagnosticPrinter.h"
 #include "kabi/Target/Import.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Object/Archive.h"
@@ -17,7 +18,7 @@ struct Reader {
   LogicalResult addFile(StringRef path, std::unique_ptr<Module> &into);
   LogicalResult add(MemoryBufferRef bytes, std::unique_ptr<Module> &into);
   mlir::Location locate(StringRef name) const {
-    return mlir::FileLineColLoc::get(loc.getContext(), name, 0, 0);
+    return getFileLoc(name, *loc.getContext());
   }
 
   LLVMContext &context;

@@ -4,6 +4,7 @@
 
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Support/DiagnosticPrinter.h"
 #include "kabi/Target/Emit.h"
 #include "kabi/Target/Import.h"
 #include "kabi/Target/Lld.h"
@@ -36,7 +37,7 @@ public:
   DeviceLink(const LinkCommand &command, const CompileOptions &options,
              MLIRContext &context)
       : command(command), options(options),
-        loc(FileLineColLoc::get(&context, command.output, 0, 0)) {}
+        loc(getFileLoc(command.output, context)) {}
 
   FailureOr<std::string> run();
 
@@ -68,8 +69,7 @@ LogicalResult DeviceLink::prepare(llvm::LLVMContext &context) {
     return failure();
   // The output is a temporary file of clang's, which tells the user nothing.
   if (command.inputs.size() == 1)
-    loc = FileLineColLoc::get(loc.getContext(), module->getSourceFileName(), 0,
-                              0);
+    loc = getFileLoc(module->getSourceFileName(), *loc.getContext());
   Backend backend(target);
   finishOptimizing(*module, backend);
   if (llvm::none_of(*module, isKernel)) {

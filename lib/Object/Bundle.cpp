@@ -8,7 +8,6 @@
 #include "kabi/Object/Bundle.h"
 
 #include "Embedded.h"
-#include "IREEModule.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Object/ELF.h"
@@ -175,7 +174,7 @@ Expected<FoundObjects> kabi::object::findCodeObjects(MemoryBufferRef file,
   FoundObjects found;
   StringRef bytes = file.getBuffer();
   if (isIREEModule(bytes))
-    return findIREEObjects(bytes);
+    return findInIREEModule(bytes);
   if (bytes.starts_with("\177ELF\2\1")) {
     Expected<ElfFile> elf = ElfFile::create(bytes);
     if (!elf)

@@ -7,7 +7,6 @@ kabi_add_library(KABIObject
   Finish.cpp
   FinishLinked.cpp
   FinishMetadata.cpp
-  IREEModule.cpp
   Metadata.cpp
   ObjectPlan.cpp
   PlanHeader.cpp

@@ -19,21 +19,49 @@ static std::optional<ELF::Elf64_Ehdr> readHeader(StringRef bytes) {
   return header;
 }
 
-Expected<FoundObjects> kabi::object::findInData(StringRef file) {
+/// Finds the objects that lie whole and uncompressed in `file`. Each is called
+/// `noun` and its number.
+static Expected<FoundObjects> scan(StringRef file, StringRef noun,
+                                   StringRef ifNone) {
   FoundObjects found;
-  while (!(file = file.substr(file.find(ELF::ElfMagic))).empty()) {
-    uint64_t size = 0;
-    if (std::optional<ELF::Elf64_Ehdr> header = readHeader(file)) {
-      // Linkers put the section headers last.
-      size = header->e_shoff + header->e_shnum * sizeof(ELF::Elf64_Shdr);
-      found.objects.emplace_back(file.take_front(size), "data");
+  for (size_t at = 0; (at = file.find(ELF::ElfMagic, at)) != StringRef::npos;) {
+    StringRef rest = file.drop_front(at);
+    std::optional<ELF::Elf64_Ehdr> header = readHeader(rest);
+    if (!header) {
+      ++at;
+      continue;
     }
-    file = file.substr(std::max<uint64_t>(size, 1));
+    // Linkers put the section headers last.
+    uint64_t size = SaturatingAdd<uint64_t>(
+        header->e_shoff, header->e_shnum * sizeof(ELF::Elf64_Shdr));
+    if (size < sizeof(*header) || size > rest.size())
+      return createStringError("the file ends inside the code object at byte " +
+                               Twine(at));
+    // The copy is aligned.
+    found.objects.push_back(
+        *found.storage.emplace_back(MemoryBuffer::getMemBufferCopy(
+            rest.take_front(size), noun + " " + Twine(found.objects.size()))));
+    at += size;
   }
   if (found.objects.empty())
-    return createStringError(
-        "not an AMDGPU code object, and has no .hip_fatbin section");
+    return createStringError(ifNone);
   return found;
+}
+
+Expected<FoundObjects> kabi::object::findInData(StringRef file) {
+  return scan(file, "object",
+              "not an AMDGPU code object, and has no .hip_fatbin section");
+}
+
+bool kabi::object::isIREEModule(StringRef file) {
+  // A flatbuffer that follows its size, alone or as the first file of a ZIP.
+  return file.substr(8, 4) == "IREE" ||
+         (file.starts_with("PK\3\4") && file.substr(30, 9) == "module.fb");
+}
+
+Expected<FoundObjects> kabi::object::findInIREEModule(StringRef file) {
+  return scan(file, "executable",
+              "the IREE module holds no AMDGPU code object");
 }
 
 /// Consumes the contents of a literal, up to its closing quote.

@@ -11,6 +11,12 @@ namespace kabi::object {
 /// programs that MLIR makes do.
 llvm::Expected<FoundObjects> findInData(llvm::StringRef file);
 
+bool isIREEModule(llvm::StringRef file);
+
+/// Finds the objects of a .vmfb without its schemas, which differ by release
+/// and by driver.
+llvm::Expected<FoundObjects> findInIREEModule(llvm::StringRef file);
+
 /// Finds the objects of `gpu.binary` operations. MLIR's bytecode holds them as
 /// its text does, and no parser is needed, so any version and dialect will do.
 llvm::Expected<FoundObjects> findInStringLiterals(llvm::StringRef file);

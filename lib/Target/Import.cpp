@@ -5,6 +5,7 @@
 #include "SourceSignature.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/LLVMIR/IRText.h"
+#include "kabi/Support/DiagnosticPrinter.h"
 #include "kabi/Target/Backend.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "llvm/ADT/StringExtras.h"
@@ -43,14 +44,41 @@ LogicalResult kabi::suspectNewerIR(Diagnostic &diagnostic) {
   return failure();
 }
 
+std::unique_ptr<llvm::Module>
+kabi::parseLLVMText(llvm::MemoryBufferRef input, llvm::LLVMContext &llvmContext,
+                    MLIRContext &context, llvm::AsmParserContext *places) {
+  llvm::SMDiagnostic error;
+  if (std::unique_ptr<llvm::Module> module = llvm::parseAssembly(
+          input, error, llvmContext, nullptr,
+          [](StringRef, StringRef) {
+            return getAMDGPUDataLayout().getStringRepresentation();
+          },
+          places))
+    return module;
+  StringRef name = input.getBufferIdentifier();
+  text::Module outline(input.getBuffer());
+  if (StringRef triple = outline.getString("triple"); isNewerTriple(triple)) {
+    (void)verifyTriple(triple, getFileLoc(name, context));
+    return nullptr;
+  }
+  // Every LLVM prints plain ASCII.
+  std::optional<ScopedDiagnosticHandler> handler;
+  if (llvm::all_of(error.getLineContents(),
+                   [](char c) { return llvm::isPrint(c) || c == '\t'; }))
+    handler.emplace(&context, suspectNewerIR);
+  emitError(FileLineColLoc::get(&context, name, std::max(error.getLineNo(), 0),
+                                error.getColumnNo() + 1),
+            error.getMessage());
+  return nullptr;
+}
+
 namespace {
 class Importer {
 public:
   Importer(llvm::MemoryBufferRef input, const ImportOptions &options)
       : input(input), options(options), target(options.target),
         context(target.getContext()),
-        fileLoc(
-            FileLineColLoc::get(context, input.getBufferIdentifier(), 0, 0)) {}
+        fileLoc(getFileLoc(input.getBufferIdentifier(), *context)) {}
 
   OwningOpRef<gpu::GPUModuleOp> run();
 
@@ -103,37 +131,17 @@ Importer::parseBitcode(llvm::LLVMContext &llvmContext) {
 std::unique_ptr<llvm::Module> Importer::parse(llvm::LLVMContext &llvmContext) {
   if (isBitcode(input.getBuffer()))
     return parseBitcode(llvmContext);
-  auto at = [&](int line, int column) {
-    return FileLineColLoc::get(context, input.getBufferIdentifier(), line,
-                               column + 1);
-  };
-  llvm::SMDiagnostic error;
   llvm::AsmParserContext places;
-  std::unique_ptr<llvm::Module> module = llvm::parseAssembly(
-      input, error, llvmContext, nullptr,
-      [](StringRef, StringRef) {
-        return getAMDGPUDataLayout().getStringRepresentation();
-      },
-      &places);
-  if (!module) {
-    text::Module outline(input.getBuffer());
-    if (StringRef triple = outline.getString("triple"); isNewerTriple(triple)) {
-      (void)verifyTriple(triple, fileLoc);
-      return nullptr;
-    }
-    // Every LLVM prints plain ASCII.
-    std::optional<ScopedDiagnosticHandler> handler;
-    if (llvm::all_of(error.getLineContents(),
-                     [](char c) { return llvm::isPrint(c) || c == '\t'; }))
-      handler.emplace(context, suspectNewerIR);
-    emitError(at(error.getLineNo(), error.getColumnNo()), error.getMessage());
+  std::unique_ptr<llvm::Module> module =
+      parseLLVMText(input, llvmContext, *context, &places);
+  if (!module)
     return nullptr;
-  }
   for (llvm::Function &function : *module)
     if (std::optional<llvm::FileLocRange> place =
             places.getFunctionLocation(&function))
       locations[function.getName()] =
-          at(place->Start.Line + 1, place->Start.Col);
+          FileLineColLoc::get(context, input.getBufferIdentifier(),
+                              place->Start.Line + 1, place->Start.Col + 1);
   return module;
 }
 

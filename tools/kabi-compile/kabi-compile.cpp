@@ -2,6 +2,7 @@
 
 #include "CompilerFlags.h"
 #include "kabi/Object/Bundle.h"
+#include "kabi/Support/DiagnosticPrinter.h"
 #include "kabi/Support/Output.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/InitLLVM.h"
@@ -20,8 +21,7 @@ static bool isObject(llvm::MemoryBufferRef input) {
 static mlir::FailureOr<std::string>
 finish(CompilerSession &session, llvm::MemoryBufferRef input, Output output) {
   if (output != Output::CodeObject)
-    return emitError(mlir::FileLineColLoc::get(
-                         &session.context, input.getBufferIdentifier(), 0, 0),
+    return emitError(getFileLoc(input.getBufferIdentifier(), session.context),
                      "an object can only be finished, with --emit=hsaco");
   return finishObject(input, session.context);
 }

@@ -7,6 +7,12 @@
 
 namespace kabi {
 
+/// The place of a file as a whole.
+inline mlir::FileLineColLoc getFileLoc(llvm::StringRef name,
+                                       mlir::MLIRContext &context) {
+  return mlir::FileLineColLoc::get(&context, name, 0, 0);
+}
+
 /// Prints as MLIR's handler does, except that a place with no line is given as
 /// its file alone, that a line too long to read is not quoted, and that errors
 /// which only follow from one at the same place are left out.

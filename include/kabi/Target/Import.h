@@ -12,6 +12,12 @@
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
+namespace llvm {
+class AsmParserContext;
+class LLVMContext;
+class Module;
+} // namespace llvm
+
 namespace kabi {
 
 inline bool isBitcode(llvm::StringRef bytes) {
@@ -52,6 +58,13 @@ llvm::LogicalResult suspectNewerIR(mlir::Diagnostic &diagnostic);
 
 /// Fails with a diagnostic at `loc` unless `triple` is empty or AMD's HSA.
 llvm::LogicalResult verifyTriple(llvm::StringRef triple, mlir::Location loc);
+
+/// Parses text that ends in a NUL, and does not verify it. Returns null after a
+/// diagnostic.
+std::unique_ptr<llvm::Module>
+parseLLVMText(llvm::MemoryBufferRef input, llvm::LLVMContext &llvmContext,
+              mlir::MLIRContext &context,
+              llvm::AsmParserContext *places = nullptr);
 
 /// Reads LLVM IR, as bitcode or as text that ends in a NUL. Returns null after
 /// a diagnostic.

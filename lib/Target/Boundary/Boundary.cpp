@@ -4,6 +4,7 @@
 
 #include "StandIn.h"
 #include "kabi/Dialect/TypeLayout.h"
+#include "kabi/Support/DiagnosticPrinter.h"
 #include "kabi/Target/Backend.h"
 #include "kabi/Target/Import.h"
 #include "kabi/Target/LLVMUses.h"
@@ -28,8 +29,7 @@ static Tokens findFlag(const text::Module &module, StringRef name) {
 
 ForeignModule::ForeignModule(MemoryBufferRef input, mlir::MLIRContext &context)
     : text::Module(input.getBuffer()),
-      loc(mlir::FileLineColLoc::get(&context, input.getBufferIdentifier(), 0,
-                                    0)),
+      loc(getFileLoc(input.getBufferIdentifier(), context)),
       dataLayout(getAMDGPUDataLayout()),
       format{6, definitions.contains("!llvm.printf.fmts")} {
   unsigned version;
