@@ -39,12 +39,13 @@ int hipFree(void *);
 int hipMemcpyAsync(void *, const void *, size_t, int, Handle);
 int hipMemsetD16Async(void *, unsigned short, size_t, Handle);
 int hipMemsetD32Async(void *, int, size_t, Handle);
+int hipPointerGetAttribute(void *, int, void *);
 int hipHostRegister(void *, size_t, unsigned);
 int hipHostUnregister(void *);
 int hipHostGetDevicePointer(void **, void *, unsigned);
 }
 static constexpr unsigned hipEventDisableTiming = 2, hipMemAttachGlobal = 1;
-static constexpr int hipMemcpyDefault = 4;
+static constexpr int hipMemcpyDefault = 4, hipPointerIsManaged = 8;
 
 [[noreturn]] static void fail(const char *what, const char *why) {
   std::fprintf(stderr, "kabi-mgpu: %s: %s\n", what, why);
@@ -60,13 +61,53 @@ static void check(const char *what, int status) {
 
 #define CALL(function, ...) check(#function, function(__VA_ARGS__))
 
+static int getDevice() {
+  int device = 0;
+  CALL(hipGetDevice, &device);
+  return device;
+}
+
+/// Devices reach such memory as it is. If it were registered, HIP would keep
+/// that record after it is freed, and apply it to the next allocation.
+static bool isManaged(void *address) {
+  unsigned answer = 0;
+  return !hipPointerGetAttribute(&answer, hipPointerIsManaged, address) &&
+         answer;
+}
+
 namespace {
+/// HIP ties a module to one device, but MLIR loads it before the program can
+/// choose one. So each device loads it at its first launch.
+class Module {
+public:
+  Module(const char *bytes, size_t size) : image(bytes, bytes + size) {}
+
+  /// This runs as the program ends, when HIP may have shut down.
+  ~Module() {
+    for (auto [device, module] : loaded)
+      hipModuleUnload(module);
+  }
+
+  Handle load() {
+    std::lock_guard<std::mutex> lock(mutex);
+    Handle &module = loaded[getDevice()];
+    if (!module)
+      check("cannot load the kernels; is there a GPU of their chip?",
+            hipModuleLoadData(&module, image.data()));
+    return module;
+  }
+
+private:
+  std::mutex mutex;
+  std::vector<char> image;
+  std::map<int, Handle> loaded;
+};
+
 /// MLIR makes a stream for each launch, which takes HIP longer than the launch.
 class StreamPool {
 public:
   Handle take() {
-    int device = 0;
-    CALL(hipGetDevice, &device);
+    int device = getDevice();
     std::lock_guard<std::mutex> lock(mutex);
     Handle stream = nullptr;
     if (idle[device].empty()) {
@@ -105,8 +146,11 @@ static StreamPool &getStreams() {
 }
 
 static MemRef getDeviceView(MemRef host) {
+  // Only the memref's own bytes were registered, and an empty one has none.
+  if (!host.size)
+    return host;
   void *address = nullptr;
-  // Only the memref's own bytes were registered. Both element types take 4.
+  // Both element types take 4.
   CALL(hipHostGetDevicePointer, &address, host.aligned + 4 * host.offset, 0);
   host.allocated = host.aligned =
       static_cast<char *>(address) - 4 * host.offset;
@@ -119,19 +163,16 @@ extern "C" {
 
 void mgpuSetDefaultDevice(int32_t device) { CALL(hipSetDevice, device); }
 
-Handle mgpuModuleLoad(const void *bytes, size_t) {
-  Handle module = nullptr;
-  check("cannot load the kernels; is there a GPU of their chip?",
-        hipModuleLoadData(&module, bytes));
-  return module;
+Handle mgpuModuleLoad(const char *bytes, size_t size) {
+  return new Module(bytes, size);
 }
 
-/// This runs as the program ends, when HIP may have shut down.
-void mgpuModuleUnload(Handle module) { hipModuleUnload(module); }
+void mgpuModuleUnload(Handle module) { delete static_cast<Module *>(module); }
 
 Handle mgpuModuleGetFunction(Handle module, const char *name) {
   Handle function = nullptr;
-  check(name, hipModuleGetFunction(&function, module, name));
+  check(name, hipModuleGetFunction(
+                  &function, static_cast<Module *>(module)->load(), name));
   return function;
 }
 
@@ -139,6 +180,9 @@ void mgpuLaunchKernel(Handle function, uintptr_t gridX, uintptr_t gridY,
                       uintptr_t gridZ, uintptr_t blockX, uintptr_t blockY,
                       uintptr_t blockZ, int32_t lds, Handle stream,
                       void **parameters, void **extra, size_t) {
+  // HIP takes an empty grid for an error.
+  if (!gridX || !gridY || !gridZ)
+    return;
   if (std::max({gridX, gridY, gridZ, blockX, blockY, blockZ}) > UINT32_MAX ||
       std::max({gridX * blockX, gridY * blockY, gridZ * blockZ}) > UINT32_MAX)
     fail("cannot launch",
@@ -205,10 +249,14 @@ void mgpuMemset32(void *to, int32_t value, size_t count, Handle stream) {
 }
 
 void mgpuMemHostRegister(void *address, uint64_t size) {
-  CALL(hipHostRegister, address, size, 0);
+  if (!isManaged(address))
+    CALL(hipHostRegister, address, size, 0);
 }
 
-void mgpuMemHostUnregister(void *address) { CALL(hipHostUnregister, address); }
+void mgpuMemHostUnregister(void *address) {
+  if (!isManaged(address))
+    CALL(hipHostUnregister, address);
+}
 
 void mgpuMemHostRegisterMemRef(int64_t rank, const MemRef *memref,
                                int64_t elementSize) {
