@@ -10,7 +10,7 @@ kabi_add_mlir_library(KABICAPI
   Session.cpp
   Types.cpp
   UpstreamPasses.cpp
-  LINK KABICompiler KABIInspect KABIRun)
+  LINK KABIInspect KABIProgram KABIRun)
 set_source_files_properties(Result.cpp PROPERTIES
   COMPILE_DEFINITIONS KABI_VERSION="${PROJECT_VERSION}")
 

@@ -32,6 +32,7 @@ LogicalResult capi::compileInto(KabiResult &result, ModuleOp module,
 KabiResult *kabiCompile(KabiInput input, KabiOutput output,
                         const KabiOption *options, size_t numOptions) {
   Context context;
+  registerUpstreamDialects(context);
   return runSession(context, {options, numOptions},
                     [&](const CompileOptions &settings, KabiResult &result) {
                       OwningOpRef<ModuleOp> module =

@@ -14,10 +14,8 @@ using namespace kabi::capi;
 
 struct KabiModule {
   KabiModule() {
-    DialectRegistry registry;
-    registerPasses();
-    registerUpstreamPasses(registry);
-    context.appendDialectRegistry(registry);
+    registerLibraryPasses();
+    registerUpstreamDialects(context);
   }
 
   KabiResult *withSession(ArrayRef<KabiOption> options, SessionWork work) {

@@ -20,6 +20,7 @@ KabiResult *kabiProgramCreate(KabiInput input, const KabiOption *options,
                               size_t numOptions, KabiProgram **program) {
   *program = nullptr;
   Context context;
+  registerUpstreamDialects(context);
   auto create = [&](const CompileOptions &settings, KabiResult &result) {
     FailureOr<run::Program> compiled =
         run::Program::compile(unwrap(input), context, settings);

@@ -1,23 +1,19 @@
 //===- UpstreamPasses.cpp - The passes of MLIR that scripts get -----------===//
 //
-// These clean IR up, make kernels of loops and launches, and lower the host's
-// side. All of MLIR's passes would double the size of the library.
+// These clean IR up, make kernels of tensors, loops and launches, and lower the
+// host's side. All of MLIR's passes would make the library much larger.
 //
 //===----------------------------------------------------------------------===//
 
 #include "UpstreamPasses.h"
 
 #include "kabi/Compiler/Pipeline.h"
-#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
-#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
-#include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
-#include "mlir/Conversion/GPUCommon/GPUCommonPass.h"
-#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
-#include "mlir/Conversion/SCFToGPU/SCFToGPUPass.h"
-#include "mlir/Dialect/Func/Extensions/InlinerExtension.h"
+#include "kabi/Compiler/Program/Passes.h"
+#include "mlir/Conversion/Passes.h"
+#include "mlir/Dialect/Bufferization/Pipelines/Passes.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
-#include "mlir/Dialect/LLVMIR/Transforms/InlinerInterfaceImpl.h"
+#include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -28,26 +24,36 @@ using namespace mlir;
 static void registerEachPass() {
   registerTransformsPasses();
 
+  registerConvertElementwiseToLinalgPass();
+  registerConvertLinalgToLoopsPass();
+  bufferization::registerOneShotBufferizePass();
+  bufferization::registerBufferizationPipelines();
+  registerConvertBufferizationToMemRefPass();
+
   registerGpuMapParallelLoopsPass();
-  registerPass([] { return createConvertParallelLoopToGpuPass(); });
+  registerConvertParallelLoopToGpuPass();
   registerGpuLaunchSinkIndexComputationsPass();
   registerGpuKernelOutliningPass();
   registerGpuModuleToBinaryPass();
 
   memref::registerExpandStridedMetadataPass();
   memref::registerFoldMemRefAliasOpsPass();
-  registerPass([] { return createLowerAffinePass(); });
-  registerPass([] { return createSCFToControlFlowPass(); });
-  registerPass([] { return createGpuToLLVMConversionPass(); });
-  registerPass([] { return createConvertToLLVMPass(); });
-  registerPass([] { return createReconcileUnrealizedCastsPass(); });
+  registerLowerAffinePass();
+  registerSCFToControlFlowPass();
+  registerConvertVectorToSCF();
+  registerConvertComplexToStandardPass();
+  registerConvertMathToLibmPass();
+  registerConvertMathToLLVMPass();
+  registerConvertVectorToLLVMPass();
+  registerFinalizeMemRefToLLVMConversionPass();
+  registerGpuToLLVMConversionPass();
+  registerConvertToLLVMPass();
+  registerReconcileUnrealizedCastsPass();
 }
 
-void kabi::capi::registerUpstreamPasses(DialectRegistry &registry) {
+void kabi::capi::registerLibraryPasses() {
   static std::once_flag once;
   std::call_once(once, registerEachPass);
-
-  func::registerInlinerExtension(registry);
-  LLVM::registerInlinerInterface(registry);
-  registerToLLVMInterfaces(registry);
+  registerPasses();
+  registerProgramPasses();
 }

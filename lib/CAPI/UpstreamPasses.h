@@ -3,15 +3,10 @@
 #ifndef KABI_LIB_CAPI_UPSTREAMPASSES_H
 #define KABI_LIB_CAPI_UPSTREAMPASSES_H
 
-namespace mlir {
-class DialectRegistry;
-} // namespace mlir
-
 namespace kabi::capi {
 
-/// Registers the passes, once in a process, and adds the interfaces that they
-/// need to `registry`.
-void registerUpstreamPasses(mlir::DialectRegistry &registry);
+/// Registers kabi's passes and some of MLIR's, once in a process.
+void registerLibraryPasses();
 
 } // namespace kabi::capi
 

@@ -10,5 +10,6 @@ kabi_add_mlir_library(KABICompiler
   Session.cpp
   TargetInterface.cpp
   ToLLVMInterfaces.cpp
+  UpstreamDialects.cpp
   LINK KABILaunch KABITarget)
 add_subdirectory(Program)

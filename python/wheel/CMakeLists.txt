@@ -28,15 +28,16 @@ kabi_add_wheel_tool(kabiOptMain OptMain.cpp LINK KABICAPI)
 target_include_directories(kabiOptMain PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 
 # A wheel cannot hold the links that a versioned library has.
-set_property(TARGET kabi PROPERTY SOVERSION)
+set_property(TARGET kabi kabi-mgpu PROPERTY SOVERSION)
 set_property(TARGET kabi PROPERTY VERSION)
 install(TARGETS kabi kabi-python LIBRARY DESTINATION kabi COMPONENT python)
 install(FILES ${KABI_DEVICE_LIBS_LICENSE}
   DESTINATION ${SKBUILD_METADATA_DIR}/licenses/ROCm-Device-Libs COMPONENT python)
 
 # pip puts these under the prefix, beside the commands.
-add_dependencies(kabi kabi-hip)
+add_dependencies(kabi kabi-hip kabi-mgpu)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share DESTINATION ${SKBUILD_DATA_DIR}
   USE_SOURCE_PERMISSIONS COMPONENT python)
 install(FILES ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/kabi-hip.o
   DESTINATION ${SKBUILD_DATA_DIR}/lib COMPONENT python)
+install(TARGETS kabi-mgpu LIBRARY DESTINATION ${SKBUILD_DATA_DIR}/lib COMPONENT python)

@@ -29,6 +29,20 @@ define amdgpu_kernel void @k(ptr addrspace(4) byref([8 x i64]) %job,
 }"""
 
 
+def test_from_linalg_to_host_code():
+    module = kabi.parse(EXAMPLES / "layer.mlir")
+    module.run("kabi-lower-program", chip="gfx942", abi="pack")
+    (binary,) = module.binaries.values()
+    assert len(binary.kernels) == 5
+    assert "llvm.func @main" in str(module) and "linalg" not in str(module)
+
+
+def test_a_script_beside_the_kernels_is_read():
+    source = LAUNCH + "transform.sequence failures(propagate) {\n"
+    source += "^entry(%root: !transform.any_op): }"
+    assert list(kabi.compile(source, chip="gfx942").kernels) == ["main_kernel"]
+
+
 def test_from_launch_to_host_code():
     module = kabi.parse(LAUNCH)
     module.run("inline")

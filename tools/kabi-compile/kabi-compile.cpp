@@ -137,6 +137,7 @@ int main(int argc, char **argv) {
     return reportError("a code object is binary; name a file with -o");
 
   CompilerSession session(flags);
+  registerUpstreamDialects(session.context);
   mlir::FailureOr<std::string> bytes =
       boundary                 ? rewrite(session)
       : flags.chips.size() > 1 ? bundle(session, flags.chips, output)

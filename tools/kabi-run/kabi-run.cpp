@@ -184,6 +184,7 @@ int main(int argc, char **argv) {
     return reportError(toString(launch.takeError()));
 
   CompilerSession session(flags);
+  registerUpstreamDialects(session.context);
   llvm::SmallVector<llvm::MemoryBufferRef> inputs = session.getInputs();
   if (inputs.empty())
     return 1;

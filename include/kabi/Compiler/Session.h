@@ -13,6 +13,10 @@ struct Context : mlir::MLIRContext {
   Context();
 };
 
+/// Lets `context` parse all that `mlir-opt` does, such as host code or a
+/// transform script beside the kernels. A dialect is loaded when it is met.
+void registerUpstreamDialects(mlir::MLIRContext &context);
+
 /// The options that the tools, the C API and Python have in common.
 struct SessionOptions {
   llvm::SmallVector<NamedOption> getNamed();

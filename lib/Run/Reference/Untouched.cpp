@@ -3,6 +3,7 @@
 #include "Untouched.h"
 
 #include "kabi/Compiler/Compiler.h"
+#include "kabi/Compiler/Session.h"
 #include "kabi/Target/Backend.h"
 #include "kabi/Target/DeviceLibs.h"
 #include "kabi/Transforms/Launch/Passes.h"
@@ -80,6 +81,7 @@ llvm::Expected<ModuleList> run::readUntouched(llvm::MemoryBufferRef source,
   registerDialects(registry);
   registerUpstreamLowering(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  registerUpstreamDialects(context);
   context.printOpOnDiagnostic(false);
   context.allowUnregisteredDialects();
   std::string firstError;
