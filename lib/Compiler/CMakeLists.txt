@@ -7,6 +7,7 @@ kabi_add_mlir_library(KABICompiler
   MakeTarget.cpp
   Pipeline.cpp
   Read.cpp
+  SerializeEachTarget.cpp
   Session.cpp
   TargetInterface.cpp
   ToLLVMInterfaces.cpp

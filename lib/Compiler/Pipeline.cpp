@@ -2,6 +2,7 @@
 
 #include "kabi/Compiler/Pipeline.h"
 
+#include "Targets.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Target/Passes.h"
 #include "kabi/Transforms/Launch/Passes.h"
@@ -18,8 +19,8 @@ namespace {
 #include "kabi/Compiler/Passes.h.inc"
 } // namespace
 
-static void addRewrites(OpPassManager &passes,
-                        const ProgressCallback &progress) {
+void kabi::addRewrites(OpPassManager &passes,
+                       const ProgressCallback &progress) {
   // Only in the LLVM dialect does it show which fields of a memref are used.
   passes.addPass(createConvertBodiesPass());
   // From here on it makes no difference how a kernel came.
@@ -47,8 +48,10 @@ void kabi::buildPipeline(OpPassManager &passes, Stage last,
     addRewrites(passes.nest<gpu::GPUModuleOp>(), progress);
   if (last >= Stage::Lowered)
     passes.addPass(createLowerLaunchesPass());
-  if (last >= Stage::Serialized)
+  if (last >= Stage::Serialized) {
     passes.addPass(createSerializePass());
+    passes.addPass(createSerializeEachTargetPass());
+  }
 }
 
 void kabi::buildPipeline(OpPassManager &passes, const TargetOptions &options,

@@ -2,10 +2,13 @@
 
 #include "TargetInterface.h"
 
+#include "Targets.h"
 #include "kabi/Compiler/Pipeline.h"
 #include "kabi/Conversion/HostValues.h"
 #include "kabi/Dialect/LaunchOperands.h"
+#include "kabi/Dialect/TypeLayout.h"
 #include "kabi/Target/Emit.h"
+#include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/GPU/IR/CompilationInterfaces.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -18,8 +21,7 @@ static LogicalResult refuse(Operation *launch, const Twine &why) {
   InFlightDiagnostic error = emitError(launch->getLoc())
                              << "this launch must be rewritten with its "
                              << "kernel, because " << why;
-  error.attachNote() << "a target attribute cannot change host code; give the "
-                     << "module one target, or choose one with 'chip', and run "
+  error.attachNote() << "a target attribute cannot change host code; run "
                      << "kabi-lower-to-hsaco in place of gpu-module-to-binary";
   return error;
 }
@@ -95,6 +97,20 @@ static TargetAttr addLibraries(TargetAttr target, Location loc,
   return makeTarget(options, target, loc);
 }
 
+Attribute kabi::getHandlerByPosition(gpu::GPUModuleOp module) {
+  Attribute handler = module.getOffloadingHandlerAttr();
+  auto selector = dyn_cast_or_null<gpu::SelectObjectAttr>(handler);
+  if (!selector || !isa_and_nonnull<TargetAttr>(selector.getTarget()))
+    return handler;
+  ArrayAttr targets = module.getTargetsAttr();
+  const Attribute *selected = llvm::find(targets, selector.getTarget());
+  if (selected == targets.end())
+    return handler;
+  Builder builder(module);
+  return builder.getAttr<gpu::SelectObjectAttr>(
+      builder.getI64IntegerAttr(selected - targets.begin()));
+}
+
 namespace {
 struct TargetModel : gpu::TargetAttrInterface::FallbackModel<TargetModel> {
   std::optional<SmallVector<char, 0>>
@@ -112,6 +128,12 @@ struct TargetModel : gpu::TargetAttrInterface::FallbackModel<TargetModel> {
     auto builder = OpBuilder::atBlockEnd(scratch->getBody());
     scratch.get()->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
                            builder.getUnitAttr());
+    // A module around it may give the width of an index.
+    DataLayoutEntryInterface index = DataLayoutEntryAttr::get(
+        builder.getIndexType(),
+        builder.getI32IntegerAttr(getIndexType(op).getWidth()));
+    scratch.get()->setAttr(DLTIDialect::kDataLayoutAttrName,
+                           builder.getAttr<DataLayoutSpecAttr>(index));
     TargetAttr target =
         addLibraries(cast<TargetAttr>(attribute), op->getLoc(), options);
     if (!target)
@@ -133,18 +155,11 @@ struct TargetModel : gpu::TargetAttrInterface::FallbackModel<TargetModel> {
   Attribute createObject(Attribute target, Operation *op,
                          const SmallVector<char, 0> &bytes,
                          const gpu::TargetOptions &options) const {
-    // The object is marked with a stock target, so it is selected by position.
     auto module = cast<gpu::GPUModuleOp>(op);
-    Builder builder(op);
-    auto handler = dyn_cast_or_null<gpu::SelectObjectAttr>(
-        module.getOffloadingHandlerAttr());
-    if (handler && handler.getTarget() == target) {
-      ArrayAttr targets = module.getTargetsAttr();
-      module.setOffloadingHandlerAttr(
-          builder.getAttr<gpu::SelectObjectAttr>(builder.getI64IntegerAttr(
-              llvm::find(targets, target) - targets.begin())));
-    }
+    if (Attribute handler = getHandlerByPosition(module))
+      module.setOffloadingHandlerAttr(handler);
 
+    Builder builder(op);
     gpu::ObjectAttr object =
         getObjectAttr(cast<TargetAttr>(target), {bytes.data(), bytes.size()},
                       std::min(options.getCompilationTarget(),
@@ -167,6 +182,7 @@ void kabi::registerTargetInterface(DialectRegistry &registry) {
     OpPassManager passes;
     buildPipeline(passes, Stage::Lowered);
     DialectRegistry needed;
+    needed.insert<DLTIDialect>();
     passes.getDependentDialects(needed);
     context->appendDialectRegistry(needed);
     for (StringRef name : needed.getDialectNames())

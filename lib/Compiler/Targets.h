@@ -3,7 +3,7 @@
 #ifndef KABI_LIB_COMPILER_TARGETS_H
 #define KABI_LIB_COMPILER_TARGETS_H
 
-#include "kabi/Dialect/KABIOps.h"
+#include "kabi/Compiler/Pipeline.h"
 
 namespace kabi {
 
@@ -16,6 +16,15 @@ std::string getTargetId(mlir::Attribute target);
 /// Returns the one of `targets` that is for `chip`, or else the first.
 mlir::Attribute chooseTarget(llvm::ArrayRef<mlir::Attribute> targets,
                              llvm::StringRef chip);
+
+/// Returns the offloading handler of `module`, or null. An object is marked
+/// with a stock target, so a selector that names a `#kabi.target` is given its
+/// position.
+mlir::Attribute getHandlerByPosition(mlir::gpu::GPUModuleOp module);
+
+/// Adds the passes that take a raised `gpu.module` to its target's layouts.
+void addRewrites(mlir::OpPassManager &passes,
+                 const ProgressCallback &progress = {});
 
 } // namespace kabi
 

@@ -2,6 +2,7 @@
 
 #include "kabi/Conversion/HostValues.h"
 #include "kabi/Conversion/Passes.h"
+#include "kabi/Conversion/SharedLaunches.h"
 #include "kabi/Dialect/Builders.h"
 #include "kabi/Dialect/LaunchOperands.h"
 #include "kabi/Dialect/Signature.h"
@@ -46,6 +47,28 @@ struct Callee {
   BitVector readsStart;
 };
 } // namespace
+
+/// Returns what `buildEntries` makes its operands from, in a form to compare.
+static auto describeOperands(KernelOp kernel) {
+  plan::Kernel plan = Callee(kernel).plan;
+  // Offsets are the runtime's concern, unless an operand holds several slots.
+  uint32_t offsetMask = plan.abi == plan::Abi::Precompute ? UINT32_MAX : 0;
+  std::vector<std::array<uint32_t, 5>> slots;
+  for (const plan::Slot &slot : plan.slots)
+    slots.push_back({slot.offset & offsetMask, slot.size, slot.argument,
+                     slot.argumentOffset, uint32_t(slot.extension)});
+  std::vector<std::array<uint32_t, 3>> computed, entries;
+  for (const auto &[offset, size, step] : plan.computedSlots)
+    computed.push_back({offset, size, step});
+  for (plan::Entry entry : getEntries(plan))
+    entries.push_back({entry.offset & offsetMask, entry.size, !entry.slot});
+  return std::tuple(plan::getSymbolSuffix(plan.abi), slots, plan.steps,
+                    computed, entries);
+}
+
+bool kabi::takeSameOperands(const KernelCopies &copies) {
+  return llvm::all_equal(llvm::map_to_vector<2>(copies, describeOperands));
+}
 
 /// Returns an operand for each explicit entry of the metadata.
 static SmallVector<Value> buildEntries(OpBuilder &builder, LaunchOp launch,
@@ -108,8 +131,19 @@ static bool runsOncePerCall(Operation *op) {
 
 namespace {
 struct LowerLaunch : OpRewritePattern<LaunchOp> {
-  LowerLaunch(MLIRContext *context, SymbolTableCollection &symbols)
-      : OpRewritePattern(context), symbols(symbols) {}
+  LowerLaunch(MLIRContext *context, SymbolTableCollection &symbols,
+              ArrayRef<KernelCopies> shared = {})
+      : OpRewritePattern(context), symbols(symbols) {
+    for (const KernelCopies &copies : shared) {
+      Callee &first = getCallee(copies.front());
+      for (KernelOp other : llvm::drop_begin(copies))
+        first.readsStart |= Callee(other).readsStart;
+    }
+  }
+
+  Callee &getCallee(KernelOp kernel) const {
+    return callees.try_emplace(kernel, kernel).first->second;
+  }
 
   LogicalResult matchAndRewrite(LaunchOp launch,
                                 PatternRewriter &rewriter) const override {
@@ -119,8 +153,7 @@ struct LowerLaunch : OpRewritePattern<LaunchOp> {
       return rewriter.notifyMatchFailure(
           launch, "the kernel has no layout, or is in another module");
     SmallVector<Value> operands =
-        buildEntries(rewriter, launch, kernel,
-                     callees.try_emplace(kernel, kernel).first->second);
+        buildEntries(rewriter, launch, kernel, getCallee(kernel));
     gpu::KernelDim3 blocks = buildSizes(rewriter, launch, launch.getBlocks());
     gpu::KernelDim3 threads = buildSizes(rewriter, launch, launch.getThreads());
     std::optional<gpu::KernelDim3> clusters;
@@ -160,7 +193,8 @@ void kabi::populateLowerLaunchPatterns(RewritePatternSet &patterns,
   patterns.add<LowerLaunch>(patterns.getContext(), symbols);
 }
 
-static LogicalResult lowerLaunches(ModuleOp module) {
+LogicalResult kabi::lowerLaunches(ModuleOp module,
+                                  ArrayRef<KernelCopies> shared) {
   SymbolTableCollection symbols;
   SmallVector<Operation *> launches;
   for (LaunchOp launch : getLaunches<LaunchOp>(module)) {
@@ -180,7 +214,7 @@ static LogicalResult lowerLaunches(ModuleOp module) {
   module->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
                   UnitAttr::get(module.getContext()));
   RewritePatternSet patterns(module.getContext());
-  populateLowerLaunchPatterns(patterns, symbols);
+  patterns.add<LowerLaunch>(module.getContext(), symbols, shared);
   return applyOpPatternsGreedily(launches, std::move(patterns));
 }
 

@@ -32,35 +32,6 @@ gpu::ObjectAttr kabi::getObjectAttr(TargetAttr target, StringRef bytes,
                               /*properties=*/nullptr, /*kernels=*/nullptr);
 }
 
-static void replaceByBinary(gpu::GPUModuleOp module, Attribute handler,
-                            ArrayRef<Attribute> objects) {
-  OpBuilder builder(module);
-  gpu::BinaryOp::create(builder, module.getLoc(), module.getName(), handler,
-                        objects);
-  module.erase();
-}
-
-/// Such a module is not rewritten in place, since each chip has its own layout.
-static bool hasSeveralOwnTargets(gpu::GPUModuleOp module) {
-  ArrayAttr targets = module.getTargetsAttr();
-  return targets && targets.size() > 1 &&
-         llvm::all_of(targets, llvm::IsaPred<TargetAttr>);
-}
-
-static LogicalResult serializeForEachTarget(gpu::GPUModuleOp module) {
-  gpu::TargetOptions options;
-  SmallVector<Attribute> objects;
-  for (auto target :
-       module.getTargetsAttr().getAsRange<gpu::TargetAttrInterface>()) {
-    auto bytes = target.serializeToObject(module, options);
-    if (!bytes)
-      return failure();
-    objects.push_back(target.createObject(module, *bytes, options));
-  }
-  replaceByBinary(module, module.getOffloadingHandlerAttr(), objects);
-  return success();
-}
-
 namespace {
 struct Serialize : kabi::impl::SerializePassBase<Serialize> {
   void runOnOperation() override {
@@ -79,18 +50,14 @@ struct Serialize : kabi::impl::SerializePassBase<Serialize> {
       // A selector may name the target that the module came with, and the
       // default one takes the only object.
       Attribute handler = module.getOffloadingHandlerAttr();
-      replaceByBinary(module,
-                      isa_and_nonnull<gpu::SelectObjectAttr>(handler) ? nullptr
-                                                                      : handler,
-                      getObjectAttr(getTarget(module), *bytes,
-                                    gpu::CompilationTarget::Binary));
+      OpBuilder builder(module);
+      gpu::BinaryOp::create(
+          builder, module.getLoc(), module.getName(),
+          isa_and_nonnull<gpu::SelectObjectAttr>(handler) ? nullptr : handler,
+          ArrayRef<Attribute>(getObjectAttr(getTarget(module), *bytes,
+                                            gpu::CompilationTarget::Binary)));
+      module.erase();
     }
-
-    for (gpu::GPUModuleOp module :
-         llvm::make_early_inc_range(getOperation().getOps<gpu::GPUModuleOp>()))
-      if (hasSeveralOwnTargets(module) &&
-          failed(serializeForEachTarget(module)))
-        return signalPassFailure();
   }
 };
 } // namespace

@@ -1,6 +1,7 @@
 // RUN: %stock-opt %s -p 'builtin.module(gpu-module-to-binary)' > %t
 // RUN: FileCheck %s < %t
-// RUN: %stock-opt %s -p 'builtin.module(kabi-lower-to-hsaco)' | diff - %t
+// RUN: grep gpu.binary %t > %t.binary
+// RUN: %stock-opt %s -p 'builtin.module(kabi-lower-to-hsaco)' | grep gpu.binary | diff - %t.binary
 
 // The result needs no plugin, and the second object is the one embedded.
 // RUN: mlir-opt %t --gpu-to-llvm | mlir-translate --mlir-to-llvmir \
@@ -19,6 +20,12 @@
 // RUN: %stock-opt %S/Inputs/calls-out.mlir -p 'builtin.module(gpu-module-to-binary{format=isa l=%t.bc})' \
 // RUN:   | FileCheck %s --check-prefix=LINKED
 // LINKED: 0x1092
+
+// The width of an index may come from the module around the kernels.
+// RUN: sed 's/i8/index/g; s/gpu.container_module/&, dlti.dl_spec = #dlti.dl_spec<index = 32 : i32>/; /^  func.func @host/,/^  }/d' %s \
+// RUN:   | %stock-opt -p 'builtin.module(gpu-module-to-binary)' | kabi-inspect --plan --chip=gfx942 - \
+// RUN:   | FileCheck %s --check-prefix=INDEX
+// INDEX: "type": "i32"
 
 // CHECK: gpu.binary @kernels <#gpu.select_object<1 : i64>>
 // CHECK-SAME: chip = "gfx90a"

@@ -57,4 +57,17 @@ def AttachTargetPass : PassBase<"kabi-attach-target", "PassWithTargetOptions"> {
   let dependentDialects = ["::kabi::KABIDialect"];
 }
 
+def SerializeEachTargetPass : Pass<"kabi-serialize-each-target", "::mlir::ModuleOp"> {
+  let summary = "Compiles modules that have several targets";
+  let description = [{
+    The other passes leave a `gpu.module` with several `#kabi.target`s alone.
+    This one follows them, and runs them on a copy for each target. The result
+    is one `gpu.binary`, and launches that are right for each of its objects.
+
+    If the targets would need different operands for a kernel that is launched,
+    that kernel goes from `precompute` to `pack`, or on to `reorder`, until they
+    do not. A remark says so.
+  }];
+}
+
 #endif // KABI_COMPILER_PASSES_TD
