@@ -14,8 +14,8 @@ namespace kabi::object {
 struct FoundObjects {
   /// In the file's order. Each is named after its bundle entry, or is the file.
   std::vector<llvm::MemoryBufferRef> objects;
-  /// Holds the objects that were compressed or escaped. The others point into
-  /// the file.
+  /// Holds the objects that were compressed, escaped or among other data. The
+  /// others point into the file.
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> storage;
   /// For each object in a bundle, the index of that bundle's first.
   llvm::DenseMap<size_t, size_t> firstInBundle;

@@ -42,7 +42,8 @@ static void *kernel, *stream;
 
 static void add(int32_t *data, int32_t amount, int groups, int count) {
   void *parameters[] = {&data, &amount};
-  mgpuLaunchKernel(kernel, groups, 1, 1, count, 1, 1, 0, stream, parameters, 0, 2);
+  mgpuLaunchKernel(kernel, groups, 1, 1, count, 1, 1, 0, stream, parameters, 0,
+                   2);
 }
 
 static void show(const char *what, const int32_t *data) {
