@@ -7,8 +7,10 @@ kabi_add_mlir_library(KABICompiler
   MakeTarget.cpp
   Pipeline.cpp
   Read.cpp
+  SerializeEachTarget.cpp
   Session.cpp
   TargetInterface.cpp
   ToLLVMInterfaces.cpp
+  UpstreamDialects.cpp
   LINK KABILaunch KABITarget)
 add_subdirectory(Program)
