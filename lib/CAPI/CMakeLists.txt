@@ -2,7 +2,6 @@ kabi_add_mlir_library(KABICAPI
   Compile.cpp
   Contents.cpp
   Inspect.cpp
-  Lld.cpp
   Module.cpp
   Options.cpp
   Result.cpp
@@ -27,6 +26,3 @@ if(NOT KABI_SANITIZERS AND NOT KABI_FUZZ)
 endif()
 set_target_properties(kabi PROPERTIES
   LINKER_LANGUAGE CXX LINK_DEPENDS ${exports} SOVERSION ${PROJECT_VERSION_MAJOR})
-
-# Starting ld.lld takes several times as long as compiling a small module.
-kabi_add_library(KABIBorrowedLld LldBorrowed.cpp LINK KABISharedLLVM kabi)

@@ -1,16 +1,22 @@
-//===- KernelNames.cpp - Telling kernels of one name apart ----------------===//
+//===- KernelNames.cpp - Telling namesakes apart --------------------------===//
 
 #include "kabi/Compiler/Compiler.h"
 
 #include "Targets.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/LaunchOperands.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace kabi;
 
-/// A body in bitcode knows its kernel by name.
+/// A body in bitcode knows its kernel by name. Private variables do not meet.
 static bool canBeRenamed(Operation &op) {
+  if (auto global = dyn_cast<memref::GlobalOp>(op))
+    return global.isPublic() && !global.isExternal();
+  if (auto global = dyn_cast<LLVM::GlobalOp>(op))
+    return global.getLinkage() == LLVM::Linkage::External &&
+           (global.getValueOrNull() || global.getInitializerBlock());
   return isSourceKernel(&op) || (isa<KernelOp>(op) && !BodyOp::find(&op));
 }
 
@@ -35,11 +41,11 @@ void kabi::separateKernelNames(ModuleOp module) {
   for (auto &[name, namesakes] : byName) {
     if (namesakes.size() == 1)
       continue;
-    for (Operation *kernel : namesakes) {
-      Operation *parent = kernel->getParentOp();
+    for (Operation *symbol : namesakes) {
+      Operation *parent = symbol->getParentOp();
       StringAttr scope = SymbolTable::getSymbolName(parent);
       auto getReference = [&] {
-        return SymbolRefAttr::get(scope, {SymbolRefAttr::get(kernel)});
+        return SymbolRefAttr::get(scope, {SymbolRefAttr::get(symbol)});
       };
       StringAttr wanted = scope.strref().starts_with(name)
                               ? scope
@@ -49,9 +55,9 @@ void kabi::separateKernelNames(ModuleOp module) {
       SymbolTable &table = symbols.getSymbolTable(parent);
       SymbolRefAttr old = getReference();
       if (table.lookup(wanted) || failed(SymbolTable::replaceAllSymbolUses(
-                                      kernel, wanted, &parent->getRegion(0))))
+                                      symbol, wanted, &parent->getRegion(0))))
         continue;
-      SymbolTable::setSymbolName(kernel, wanted);
+      SymbolTable::setSymbolName(symbol, wanted);
       newNames[old] = getReference();
     }
   }

@@ -13,6 +13,7 @@
 #include "mlir/Parser/Parser.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -40,6 +41,13 @@ InputKind kabi::getInputKind(llvm::MemoryBufferRef input) {
   return startOfLLVM.match(text.ltrim().take_front(sampleSize))
              ? InputKind::LLVM
              : InputKind::Mlir;
+}
+
+/// Whether a file's name suggests what one might well try, and kabi cannot
+/// read.
+static bool isOtherLanguage(StringRef name) {
+  return llvm::is_contained({".c", ".f90", ".ptx", ".py", ".s"},
+                            llvm::sys::path::extension(name).lower());
 }
 
 /// Triton and IREE keep their kernels in a plain module.
@@ -137,9 +145,16 @@ OwningOpRef<ModuleOp> kabi::readModule(llvm::MemoryBufferRef input,
   std::unique_ptr<llvm::MemoryBuffer> buffer = openInput(input, loc);
   if (!buffer)
     return nullptr;
-  if (getInputKind(*buffer) == InputKind::Mlir)
-    return readMlir(std::move(buffer), loc);
-  return readLLVMIR(*buffer, loc, options);
+  bool isMlir = getInputKind(*buffer) == InputKind::Mlir;
+  ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
+    if (isOtherLanguage(input.getBufferIdentifier()))
+      diagnostic.attachNote(loc)
+          << "this was read as " << (isMlir ? "MLIR" : "LLVM IR")
+          << "; kabi takes MLIR and LLVM IR, and kabi-compile HIP and OpenCL";
+    return failure();
+  });
+  return isMlir ? readMlir(std::move(buffer), loc)
+                : readLLVMIR(*buffer, loc, options);
 }
 
 FailureOr<std::string> kabi::rewriteBoundary(llvm::MemoryBufferRef input,

@@ -35,7 +35,7 @@ target_compile_definitions(KABISpawnedLld PRIVATE
 
 # lld initialises every backend, and names Polly, for link-time optimisation,
 # which kabi never asks of it. Empty definitions keep them out of the binary.
-function(kabi_add_static_lld name)
+function(kabi_add_lld name llvm)
   set(unused ${LLVM_TARGETS_TO_BUILD})
   list(REMOVE_ITEM unused AMDGPU ${ARGN})
   set(stubs "void getPollyPluginInfo() {}\n")
@@ -45,7 +45,7 @@ function(kabi_add_static_lld name)
     endforeach()
   endforeach()
   file(CONFIGURE OUTPUT ${name}/UnusedBackends.inc CONTENT "${stubs}")
-  kabi_add_library(${name} LldInProcess.cpp LINK KABIStaticLLVM)
+  kabi_add_library(${name} LldInProcess.cpp LINK ${llvm})
   target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name})
   set(create_buffer _ZN4llvm16FileOutputBuffer6createENS_9StringRefEmj)
   set(reset_options _ZN4llvm2cl25ResetAllOptionOccurrencesEv)
@@ -55,6 +55,13 @@ function(kabi_add_static_lld name)
     LINKER:--wrap=${create_buffer},--wrap=${reset_options})
 endfunction()
 
-kabi_add_static_lld(KABIStaticLld)
+kabi_add_lld(KABIStaticLld KABIStaticLLVM)
 # For binaries that also run kernels on the CPU.
-kabi_add_static_lld(KABIStaticLldWithHost ${LLVM_NATIVE_ARCH})
+kabi_add_lld(KABIStaticLldWithHost KABIStaticLLVM ${LLVM_NATIVE_ARCH})
+
+# Starting ld.lld takes several times as long as compiling a small module. The
+# host may have an lld too, so this one exports nothing.
+kabi_add_lld(KABISharedLld KABISharedLLVM)
+target_link_libraries(KABISharedLld PUBLIC ${lld_archives} z zstd)
+target_link_options(KABISharedLld INTERFACE
+  LINKER:--exclude-libs=liblldELF.a:liblldCommon.a:libKABISharedLld.a)

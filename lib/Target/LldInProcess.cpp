@@ -5,6 +5,7 @@
 #include "lld/Common/Driver.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/FileOutputBuffer.h"
+#include "llvm/Support/Parallel.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -54,6 +55,7 @@ llvm::Error kabi::runLld(llvm::ArrayRef<std::string> arguments,
     return llvm::createStringError(
         "the linker has crashed in this process, and cannot run again");
   llvm::SaveAndRestore linking(isLinking, true);
+  llvm::SaveAndRestore threads(llvm::parallel::strategy);
   lld::Result result =
       lld::lldMain(argv, stream, stream, {{lld::Gnu, &lld::elf::link}});
   // A fatal error, as for a broken object, has status 1 and only leaks.

@@ -58,6 +58,7 @@ private:
   /// Only for bodies in the LLVM dialect.
   SmallVector<Unit> units;
   SmallVector<Result, 0> results;
+  bool mustLoseRecursion = false;
 };
 } // namespace
 
@@ -96,7 +97,8 @@ LogicalResult Optimizer::optimize(llvm::Module &unit, Backend &backend,
     return failure();
   if (!unit.getNamedMetadata(optimizedName))
     backend.optimize(unit);
-  if (failed(checkDefined(unit, target, locator)) ||
+  if ((mustLoseRecursion && failed(checkNotRecursive(unit, locator))) ||
+      failed(checkDefined(unit, target, locator)) ||
       failed(raiseSlices(unit, result.bodies)))
     return failure();
   result.bitcode = writeBitcode(unit);
@@ -157,6 +159,8 @@ LogicalResult Optimizer::runOnDialect(gpu::GPUModuleOp functions) {
     return failure();
   for (auto function : functions.getOps<LLVM::LLVMFuncOp>())
     places[function.getName()] = function.getLoc();
+  mustLoseRecursion =
+      llvm::any_of(units, std::mem_fn(&Unit::mustLoseRecursion));
   results.resize(units.size());
   return failure(
       failed(forEachResult([&](llvm::LLVMContext &context, size_t i) {
@@ -193,10 +197,7 @@ LogicalResult Optimizer::runOnBitcode(BitcodeOp input) {
     if (!whole)
       return failure();
     ModuleSplit split(*whole, *libraryNames);
-    if (const llvm::GlobalValue *function = split.findRecursion();
-        function && !target.getAllowRecursion())
-      return emitError(locate(*function))
-             << "'" << function->getName() << "' " << recursionMessage;
+    mustLoseRecursion = !target.getAllowRecursion() && split.findRecursion();
     results.resize(split.getNumUnits());
     if (results.size() == 1)
       return optimizeImported(*whole, results.front());

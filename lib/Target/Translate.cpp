@@ -226,6 +226,8 @@ LogicalResult UnitTranslator::optimize(llvm::Module &linked) {
     if (function.getFnAttributeAsParsedInteger(implicitBytesName))
       function.removeFnAttr("amdgpu-no-implicitarg-ptr");
   }
+  if (unit.mustLoseRecursion && failed(checkNotRecursive(linked, locate)))
+    return failure();
   return checkDefined(linked, target, locate);
 }
 

@@ -2,7 +2,7 @@
 
 #include "Units.h"
 
-#include "kabi/LLVMIR/Partition.h"
+#include "kabi/LLVMIR/ModuleSplit.h"
 #include "kabi/Target/DeviceLibs.h"
 #include "mlir/IR/Threading.h"
 
@@ -74,6 +74,17 @@ static SymbolNode::Kind getKind(Operation *op, const SymbolNode &node) {
   return isa<LLVM::ComdatOp>(op) ? SymbolNode::Copyable : SymbolNode::Exported;
 }
 
+LogicalResult kabi::checkNotRecursive(const llvm::Module &module,
+                                      Locator locate) {
+  const llvm::GlobalValue *function = ModuleSplit(module, {}).findRecursion();
+  if (!function)
+    return success();
+  return emitError(locate(*function))
+         << "'" << function->getName()
+         << "' is recursive, so the stack that it needs has no bound; allow "
+            "that with the allow-recursion option";
+}
+
 LogicalResult kabi::collectUnits(gpu::GPUModuleOp module,
                                  SmallVectorImpl<Unit> &units) {
   FailureOr<HiddenOffsets> hiddenOffsets = getHiddenOffsets(module);
@@ -128,15 +139,12 @@ LogicalResult kabi::collectUnits(gpu::GPUModuleOp module,
     node.kind = getKind(ops[i], node);
   });
 
-  if (!target.getAllowRecursion())
-    if (std::optional<unsigned> node = findRecursion(nodes))
-      return emitError(ops[*node]->getLoc())
-             << "'" << SymbolTable::getSymbolName(ops[*node]).getValue() << "' "
-             << recursionMessage;
+  bool mustLoseRecursion = !target.getAllowRecursion() && findRecursion(nodes);
   Partition partition = partitionSymbols(nodes, keepWhole);
   auto *firstKernel = llvm::find_if(ops, isKernelFunction);
   for (auto [index, members] : llvm::enumerate(partition.units)) {
-    Unit &unit = units.emplace_back(Unit{module, {}, *hiddenOffsets, {}});
+    Unit &unit = units.emplace_back(
+        Unit{module, {}, *hiddenOffsets, {}, mustLoseRecursion});
     for (unsigned i : members) {
       unit.ops.push_back(ops[i]);
       if (auto owner = partition.owners.find(i);

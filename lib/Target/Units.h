@@ -22,6 +22,8 @@ struct Unit {
     llvm::StringRef key;
   };
   llvm::SmallVector<Shared, 0> shared;
+  /// Whether the module is recursive, and its target does not allow that.
+  bool mustLoseRecursion = false;
 
   /// The location of its kernel if it has only one; otherwise the module's.
   mlir::Location getLoc() const;
@@ -33,6 +35,10 @@ KernelAbiAttr getKernelAbi(mlir::Operation *op);
 /// Appends the units of a lowered module.
 llvm::LogicalResult collectUnits(mlir::gpu::GPUModuleOp module,
                                  llvm::SmallVectorImpl<Unit> &units);
+
+/// Fails if the optimiser has not made loops of all recursion in `module`.
+llvm::LogicalResult checkNotRecursive(const llvm::Module &module,
+                                      Locator locate);
 
 /// Gives the declarations of `module` a library that defines them.
 llvm::LogicalResult linkLibraries(mlir::gpu::GPUModuleOp module);

@@ -35,11 +35,12 @@ static void explainLoads(KernelOp kernel, TargetAttr target, Uses uses) {
     return;
   Chip chip = target.getChipInfo();
   unsigned window = getWindowDwords(kernel, target, uses);
-  std::string why =
-      !chip.preloadableUserSgprs ? chip.processor.str() + " cannot preload"
-      : window < getPreloadBudget(chip, uses)
-          ? "max_preload is " + std::to_string(window)
-          : "there are registers for " + std::to_string(window) + " dwords";
+  std::string why = !chip.preloadableUserSgprs
+                        ? chip.processor.str() + " cannot preload"
+                    : window < getPreloadBudget(chip, uses)
+                        ? "max_preload is " + std::to_string(window)
+                        : "registers hold only the first " +
+                              std::to_string(window) + " dwords of the segment";
   remarkDeclined(kernel, "layout",
                  Twine(numLoaded) +
                      (numLoaded == 1 ? " value is" : " values are") +

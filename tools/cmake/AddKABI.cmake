@@ -40,12 +40,12 @@ target_link_libraries(KABISharedLLVM INTERFACE MLIR LLVM)
 
 # The imported targets would each add libLLVM.so, so the archives are named
 # directly; the linker takes only the members that it needs.
-file(GLOB llvm_archives ${LLVM_LIBRARY_DIR}/libLLVM*.a ${LLVM_LIBRARY_DIR}/libMLIR*.a
-  ${LLVM_LIBRARY_DIR}/liblldELF.a ${LLVM_LIBRARY_DIR}/liblldCommon.a)
+set(lld_archives ${LLVM_LIBRARY_DIR}/liblldELF.a ${LLVM_LIBRARY_DIR}/liblldCommon.a)
+file(GLOB llvm_archives ${LLVM_LIBRARY_DIR}/libLLVM*.a ${LLVM_LIBRARY_DIR}/libMLIR*.a)
 list(FILTER llvm_archives EXCLUDE REGEX "/lib[^/]*(Test|TableGen|Tblgen)[^/]*$")
 add_library(KABIStaticLLVM INTERFACE)
 target_link_libraries(KABIStaticLLVM INTERFACE
-  -Wl,--start-group ${llvm_archives} -Wl,--end-group
+  -Wl,--start-group ${llvm_archives} ${lld_archives} -Wl,--end-group
   z zstd Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(KABIStaticLLVM INTERFACE "$<INSTALL_INTERFACE:${use_lld}>")
 
@@ -66,6 +66,10 @@ function(kabi_add_tool name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LINK)
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE KABIOptions ${arg_LINK})
+  # Relocating LLVM's tables would add a sixth to a small compile.
+  if(NOT KABI_SANITIZERS AND NOT KABI_FUZZ)
+    target_link_options(${name} PRIVATE -no-pie)
+  endif()
   add_dependencies(kabi-tools ${name})
 endfunction()
 

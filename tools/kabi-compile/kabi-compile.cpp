@@ -99,7 +99,7 @@ int main(int argc, char **argv) {
                             "A code object (the default)"),
                  clEnumValN(Output::Assembly, "asm", "Assembly"),
                  clEnumValN(Output::LLVMIR, "llvm",
-                            "Optimised LLVM IR, for another backend"),
+                            "Lowered LLVM IR, for another backend"),
                  clEnumValN(Output::LoweredMlir, "mlir",
                             "The LLVM and ROCDL dialects"),
                  clEnumValN(Output::LaidOutMlir, "kabi",
@@ -129,7 +129,6 @@ int main(int argc, char **argv) {
   if (boundary && (flags.inputs.size() > 1 || flags.chips.size() > 1))
     return reportError("--rewrite-boundary takes one input and one chip");
 
-  // lld resets the flags when it runs.
   Output output = boundary ? Output::LLVMIR : emit;
   std::string outputPath = outputFlag.empty() ? "-" : outputFlag.getValue();
   if (output == Output::CodeObject && outputFlag.empty() &&

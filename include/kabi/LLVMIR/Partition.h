@@ -42,11 +42,6 @@ inline constexpr uint64_t kernelWeight = 60;
 /// exported symbol leads to.
 std::optional<unsigned> findRecursion(llvm::ArrayRef<SymbolNode> nodes);
 
-/// The message for what `findRecursion` finds, to follow its name.
-inline constexpr llvm::StringLiteral recursionMessage =
-    "is recursive, so the stack that it needs has no bound; allow that with "
-    "the allow-recursion option";
-
 /// Whether a word of inline assembly is a symbol's name. That symbol can be
 /// neither renamed nor left to another unit.
 bool mentionsSymbol(llvm::StringRef assembly,

@@ -12,8 +12,8 @@ namespace kabi {
 /// Runs ld.lld with `arguments`; the error is what it printed. It may keep
 /// files in `scratchFolder`.
 ///
-/// A binary links one of three definitions. lld resets the `cl::opt`s of its
-/// LLVM, so where kabi shares a host's, lld is spawned or is that of libkabi.
+/// A binary links one of two definitions: lld is spawned, or is in the process,
+/// which takes options for the binary's own linker.
 llvm::Error runLld(llvm::ArrayRef<std::string> arguments,
                    llvm::StringRef scratchFolder);
 

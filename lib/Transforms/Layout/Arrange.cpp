@@ -122,17 +122,24 @@ private:
     });
     enum Group { Window, Loaded, Unneeded };
     SmallVector<Group> groups(items.size(), Unneeded);
-    uint64_t room = 4 * windowDwords;
+    uint64_t room = 4 * windowDwords, loadedBytes = 0;
     for (unsigned index : order) {
       const Item &item = items[index];
       if (!item.needs.empty())
         groups[index] = item.size <= room ? Window : Loaded;
       if (groups[index] == Window)
         room -= item.size;
+      if (groups[index] == Loaded)
+        loadedBytes += item.size;
     }
-    // Source order within an alignment lets the packer copy longer runs.
+    // Source order within an alignment lets the packer copy longer runs. Where
+    // registers run short, what is needed last shares the wide loads instead,
+    // or values that die early would leave holes in them that no pair fits.
+    bool isCrowded = loadedBytes > 4 * maxRoomyDwords;
     auto getKey = [&](unsigned index) {
-      return std::tuple(groups[index], ~items[index].align, index);
+      bool goesByNeed = isCrowded && groups[index] == Loaded;
+      return std::tuple(groups[index], ~items[index].align,
+                        goesByNeed ? ~ranks[index] : 0, index);
     };
     sort(order, [&](unsigned a, unsigned b) { return getKey(a) < getKey(b); });
     return order;

@@ -8,7 +8,7 @@ using namespace kabi;
 /// Returns how many dwords may be fetched for nothing in order to save a load.
 /// They take SGPRs, which begin to spill if many dwords are needed already.
 static uint64_t getLoadCost(size_t numNeeded) {
-  return numNeeded > 40 ? 3 : 16;
+  return numNeeded > maxRoomyDwords ? 3 : 16;
 }
 
 LoadPlan kabi::planLoads(ArrayRef<uint32_t> dwords, uint32_t segmentDwords,

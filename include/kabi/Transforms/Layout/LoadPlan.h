@@ -8,6 +8,9 @@
 
 namespace kabi {
 
+/// A kernel that loads more dwords than this begins to run short of SGPRs.
+inline constexpr size_t maxRoomyDwords = 40;
+
 /// One scalar load of 1, 2, 4, 8 or 16 dwords.
 struct SegmentLoad {
   uint32_t firstDword;
