@@ -1,2 +1,3 @@
 kabi_add_library(KABISupport
-  Chip.cpp CrashSignals.cpp DiagnosticPrinter.cpp Guard.cpp Nesting.cpp Output.cpp)
+  Chip.cpp CrashSignals.cpp DiagnosticPrinter.cpp Guard.cpp Heap.cpp Nesting.cpp
+  Output.cpp)

@@ -186,6 +186,9 @@ static Cut cutForMode(llvm::Function &kernel, BodyOp body) {
   return cutKernel(kernel, &facts);
 }
 
+static_assert(int(GeneralPath) == BodyOp::General &&
+              int(FastPath) == BodyOp::Fast);
+
 static Cut raiseSlice(llvm::Function &kernel, BodyOp body,
                       TypeImporter &types) {
   addInferredFacts(kernel, body);

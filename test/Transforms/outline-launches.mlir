@@ -91,8 +91,9 @@ func.func @barrier(%n: index, %a: memref<8xi32> {llvm.noalias}, %b: memref<8xi32
   return
 }
 
-// Each kernel has a name of its own, and keeps its constants.
-// CHECK-DAG: gpu.launch_func @two_kernel_0::@two_kernel_0
+// Each kernel has a name of its own, in the first one's module, and keeps its
+// constants.
+// CHECK-DAG: gpu.launch_func @facts_kernel::@two_kernel_0
 // CHECK-DAG: gpu.func @two_kernel_1() kernel attributes {sym_visibility = "private"}
 func.func private @two_kernel()
 func.func @two(%n: index) {

@@ -4,6 +4,7 @@
 
 #include "kabi/Compiler/DebugFlags.h"
 #include "kabi/Support/CommandLine.h"
+#include "kabi/Support/Heap.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/WithColor.h"
@@ -99,6 +100,7 @@ llvm::Error CompilerFlags::check() const {
 }
 
 void CompilerFlags::parse(int argc, char **argv, StringRef overview) {
+  tuneHeap();
   // A write past the size limit is then an error like any other.
   std::signal(SIGXFSZ, SIG_IGN);
   cl::HideUnrelatedOptions(category);

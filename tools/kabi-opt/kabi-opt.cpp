@@ -4,6 +4,7 @@
 #include "kabi/Compiler/Pipeline.h"
 #include "kabi/Compiler/Program/Passes.h"
 #include "kabi/Support/Guard.h"
+#include "kabi/Support/Heap.h"
 #include "kabi/Support/Nesting.h"
 #include "kabi/Support/Output.h"
 #include "mlir/InitAllDialects.h"
@@ -46,6 +47,7 @@ static LogicalResult run(StringRef inputPath, StringRef outputPath,
 }
 
 int main(int argc, char **argv) {
+  tuneHeap();
   DialectRegistry registry;
   registerAllDialects(registry);
   registerAllExtensions(registry);

@@ -29,7 +29,7 @@ static constexpr StringLiteral toBuffers =
 /// Inlining shows each launch where its buffers come from.
 static constexpr StringLiteral toKernels =
     "inline,kabi-bufferize,kabi-launch-loops,convert-linalg-to-loops,"
-    "canonicalize,cse,kabi-outline-launches{one-module},kabi-share-globals";
+    "canonicalize,cse,kabi-outline-launches,kabi-share-globals";
 
 /// The generic functions let the runtime allocate what kernels can reach, so
 /// memrefs are lowered before gpu-to-llvm would call malloc.

@@ -175,8 +175,6 @@ static void addFactsAfterUpstream(ModuleOp module) {
 
 namespace {
 struct OutlineLaunches : kabi::impl::OutlineLaunchesPassBase<OutlineLaunches> {
-  using Base::Base;
-
   void runOnOperation() override {
     ModuleOp module = getOperation();
     SmallVector<gpu::LaunchOp> launches = getLaunches<gpu::LaunchOp>(module);
@@ -228,7 +226,7 @@ struct OutlineLaunches : kabi::impl::OutlineLaunchesPassBase<OutlineLaunches> {
         name = StringAttr::get(&getContext(),
                                stem + "_" + Twine(counters[host]++));
       launch.setFunction(name.getValue());
-      if (!moduleName || !oneModule)
+      if (!moduleName)
         moduleName = name;
       launch.setModule(moduleName.getValue());
     }

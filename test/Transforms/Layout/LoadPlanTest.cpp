@@ -29,6 +29,18 @@ TEST(LoadPlan, StepsBackRatherThanOverrun) {
   EXPECT_EQ(plan({0, 1, 2}, 3).size(), 2u);
 }
 
+TEST(Arrange, ManyLoadedValuesGoByNeed) {
+  auto getFirstOffset = [](size_t count) {
+    llvm::SmallVector<Item> items;
+    for (unsigned rank = 0; rank < count; ++rank)
+      items.push_back({4, 4, {{0, 4, rank}}});
+    arrange(items, 0, 4 * count);
+    return items.front().offset;
+  };
+  EXPECT_EQ(getFirstOffset(maxRoomyDwords), 0u);
+  EXPECT_EQ(getFirstOffset(maxRoomyDwords + 1), 4 * maxRoomyDwords);
+}
+
 TEST(Arrange, ItemsAreAlignedApartAndCovered) {
   std::mt19937 random(1);
   for (int round = 0; round < 2000; ++round) {

@@ -10,8 +10,9 @@ def OutlineLaunchesPass : Pass<"kabi-outline-launches", "::mlir::ModuleOp"> {
   let description = [{
     Outlines as `gpu-kernel-outlining` does, but constants stay in the kernel.
     The kernels of `@f` are called `f_kernel`, `f_kernel_0` and so on. They are
-    private, since their one launch is in view. A launch that names its `module`
-    gets only upstream's outlining.
+    private, since their one launch is in view, and share a `gpu.module`, which is
+    linked and loaded once. A launch that names its `module` gets only upstream's
+    outlining.
 
     A memref argument keeps the alignment of the function argument or allocation
     that it is a view of. It is `noalias` if that is `noalias` or an allocation,
@@ -21,10 +22,6 @@ def OutlineLaunchesPass : Pass<"kabi-outline-launches", "::mlir::ModuleOp"> {
     A kernel that `gpu-kernel-outlining` has made already gets the same facts, if
     all of its buffers are arguments of the function that it is named after.
   }];
-  let options = [
-    Option<"oneModule", "one-module", "bool", "false",
-           "Put the kernels in one gpu.module, which is linked and loaded once">
-  ];
   let dependentDialects = [
     "::mlir::cf::ControlFlowDialect", "::mlir::DLTIDialect",
     "::mlir::gpu::GPUDialect", "::mlir::LLVM::LLVMDialect"
