@@ -163,14 +163,17 @@ static std::optional<Implicit> getField(const llvm::Value &value, BodyOp body) {
              : std::nullopt;
 }
 
-/// Cuts `kernel`, for a host that computes if its mode and its code allow that.
-static Cut cutForMode(llvm::Function &kernel, BodyOp body) {
+/// Whether the mode and the code of `kernel` let its host compute for it.
+static bool mayPrecompute(llvm::Function &kernel, BodyOp body,
+                          UseSummarizer &summarizer) {
   auto op = body->getParentOfType<KernelOp>();
-  if (op.getMode() != Abi::Precompute || op.getLayout() ||
-      getTarget(op).getOptLevel() == 0 ||
-      hasAny(UseSummarizer(*kernel.getParent()).summarize(kernel),
-             Uses::SegmentPtr | Uses::DispatchId))
-    return cutKernel(kernel);
+  return op.getMode() == Abi::Precompute && !op.getLayout() &&
+         getTarget(op).getOptLevel() != 0 &&
+         !hasAny(summarizer.summarize(kernel),
+                 Uses::SegmentPtr | Uses::DispatchId);
+}
+
+static Cut cutForHost(llvm::Function &kernel, BodyOp body) {
   auto isKnownToHost = [&](const llvm::Argument &parameter) {
     return isHostRead(body.getOperand(parameter.getArgNo()).getDefiningOp());
   };
@@ -182,17 +185,17 @@ static Cut cutForMode(llvm::Function &kernel, BodyOp body) {
                       *field <= Implicit::WorkgroupSizeZ));
   };
   HostFacts facts{isKnownToHost, isGroupSize,
-                  getTarget(op).getChipInfo().hasSignedOffsets ? 31U : 32U};
+                  getTarget(body).getChipInfo().hasSignedOffsets ? 31U : 32U};
   return cutKernel(kernel, &facts);
 }
 
 static_assert(int(GeneralPath) == BodyOp::General &&
               int(FastPath) == BodyOp::Fast);
 
-static Cut raiseSlice(llvm::Function &kernel, BodyOp body,
+static Cut raiseSlice(llvm::Function &kernel, BodyOp body, bool precomputes,
                       TypeImporter &types) {
   addInferredFacts(kernel, body);
-  Cut cut = cutForMode(kernel, body);
+  Cut cut = precomputes ? cutForHost(kernel, body) : cutKernel(kernel);
   if (!cut.paths.empty())
     body.setPaths(cut.paths);
   if (!cut.note.empty() && wantsRemarks(body))
@@ -225,9 +228,14 @@ LogicalResult kabi::raiseSlices(llvm::Module &module, ArrayRef<BodyOp> bodies) {
   MLIRContext *context = bodies.front()->getContext();
   TypeImporter types(context);
   auto functions = llvm::map_to_vector(bodies, [&](BodyOp body) {
-    return raiseSlice(*module.getFunction(body.getFunction()), body, types)
-        .body;
+    return module.getFunction(body.getFunction());
   });
+  UseSummarizer uncut(module);
+  SmallVector<bool> precomputes;
+  for (auto [body, function] : llvm::zip_equal(bodies, functions))
+    precomputes.push_back(mayPrecompute(*function, body, uncut));
+  for (auto [i, function] : llvm::enumerate(functions))
+    function = raiseSlice(*function, bodies[i], precomputes[i], types).body;
 
   for (llvm::Function &function : llvm::make_early_inc_range(module))
     if (function.isDeclaration() && function.use_empty() &&
