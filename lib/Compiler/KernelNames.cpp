@@ -47,17 +47,23 @@ void kabi::separateKernelNames(ModuleOp module) {
       auto getReference = [&] {
         return SymbolRefAttr::get(scope, {SymbolRefAttr::get(symbol)});
       };
-      StringAttr wanted = scope.strref().starts_with(name)
-                              ? scope
-                              : StringAttr::get(module.getContext(),
-                                                scope.strref() + "_" + name);
-      // If that name is taken too, the emitter reports the clash.
+      // Outlining names a module after its kernel.
+      if (scope == name)
+        continue;
       SymbolTable &table = symbols.getSymbolTable(parent);
+      StringAttr wanted = scope;
+      if (!isa<FunctionOpInterface>(symbol) ||
+          !scope.strref().starts_with(name) || table.lookup(wanted))
+        wanted =
+            StringAttr::get(module.getContext(), scope.strref() + "_" + name);
+      // If that name is taken too, the emitter reports the clash.
       SymbolRefAttr old = getReference();
       if (table.lookup(wanted) || failed(SymbolTable::replaceAllSymbolUses(
                                       symbol, wanted, &parent->getRegion(0))))
         continue;
+      table.remove(symbol);
       SymbolTable::setSymbolName(symbol, wanted);
+      table.insert(symbol);
       newNames[old] = getReference();
     }
   }

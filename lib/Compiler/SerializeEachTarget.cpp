@@ -176,26 +176,21 @@ struct SerializeEachTarget
 
   /// Returns copies of the module with layouts that its launches can share.
   FailureOr<SmallVector<gpu::GPUModuleOp>> layOut(Job &job) {
-    while (true) {
+    // What is said of copies that are then dropped would be false, so remarks
+    // take a round of their own.
+    for (bool isTrial = true;;) {
+      bool isQuiet = isTrial && wantsRemarks(job.module);
       SmallVector<gpu::GPUModuleOp> copies = makeCopies(job);
-      // What is said of copies that are then dropped would be false.
-      std::vector<Diagnostic> held;
-      std::optional<ScopedDiagnosticHandler> hold(
-          std::in_place, &getContext(), [&](Diagnostic &diagnostic) {
-            if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
-              return failure();
-            held.push_back(std::move(diagnostic));
-            return success();
-          });
-      for (gpu::GPUModuleOp copy : copies)
+      for (gpu::GPUModuleOp copy : copies) {
+        if (isQuiet)
+          getKABIDialect(copy).getQuietAttrHelper().setAttr(
+              copy, UnitAttr::get(&getContext()));
         if (failed(runPipeline(rewrite, copy)))
           return failure();
-      hold.reset();
-      if (!lowerLimits(copies, job)) {
-        for (Diagnostic &diagnostic : held)
-          getContext().getDiagEngine().emit(std::move(diagnostic));
-        return copies;
       }
+      isTrial = lowerLimits(copies, job);
+      if (!isTrial && !isQuiet)
+        return copies;
       for (gpu::GPUModuleOp copy : copies)
         copy.erase();
     }

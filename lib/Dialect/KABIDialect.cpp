@@ -62,6 +62,9 @@ LogicalResult KABIDialect::verifyOperationAttribute(Operation *op,
     return op->emitError() << name << " names " << symbol
                            << ", which is no kabi.bitcode of this module";
   }
+  if (name == getQuietAttrHelper().getName())
+    return expect(getQuietAttrHelper(), isa<gpu::GPUModuleOp>(op),
+                  "a gpu.module");
   if (name == getHasLibrariesAttrHelper().getName())
     return expect(getHasLibrariesAttrHelper(), isa<BitcodeOp>(op),
                   "a kabi.bitcode");

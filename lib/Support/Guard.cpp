@@ -9,10 +9,10 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LLVMContext.h"
+#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/SourceMgr.h"
 
-#include <atomic>
 #include <csignal>
 
 using namespace mlir;
@@ -104,10 +104,18 @@ void GuardedThreadPool::asyncEnqueue(llvm::unique_function<void()> task,
   auto run = [guard = Guard::current, task = std::move(task)]() mutable {
     guard ? guard->run(task) : task();
   };
+  ++numEnqueuing;
   if (group)
-    threads.async(*group, std::move(run));
+    threads->async(*group, std::move(run));
   else
-    threads.async(std::move(run));
+    threads->async(std::move(run));
+  --numEnqueuing;
+}
+
+GuardedThreadPool::~GuardedThreadPool() {
+  // A thread that cannot start is a fatal error, which leaves the pool locked.
+  if (numEnqueuing)
+    llvm::BuryPointer(std::move(threads));
 }
 
 LogicalResult kabi::runGuarded(Location loc, StringRef culprit,

@@ -63,5 +63,5 @@ kabi_add_lld(KABIStaticLldWithHost KABIStaticLLVM ${LLVM_NATIVE_ARCH})
 # host may have an lld too, so this one exports nothing.
 kabi_add_lld(KABISharedLld KABISharedLLVM)
 target_link_libraries(KABISharedLld PUBLIC ${lld_archives} z zstd)
-target_link_options(KABISharedLld INTERFACE
+target_link_options(KABISharedLld INTERFACE "$<INSTALL_INTERFACE:${use_lld}>"
   LINKER:--exclude-libs=liblldELF.a:liblldCommon.a:libKABISharedLld.a)

@@ -215,20 +215,12 @@ static LogicalResult linkFile(Module &module, const MemoryBuffer &file,
   return success();
 }
 
-LogicalResult kabi::linkDeviceLibs(Module &module, TargetAttr target,
-                                   mlir::Location loc, bool evenIfUnused) {
-  MathFlags allowedMath = getAllowedMath(module);
-  SmallVector<LibraryFile> ownFiles;
-  for (mlir::StringAttr path : target.getLink()) {
-    FailureOr<LibraryFile> file = openLibrary(path.getValue(), loc);
-    if (failed(file) || (isOpenMP(module) && target.getOptLevel() &&
-                         failed(optimizeRuntime(*file, target, loc))))
-      return failure();
-    ownFiles.push_back(std::move(*file));
-  }
-
+/// Calls `link` with the device libraries that may define what `module` lacks,
+/// for as long as that brings new needs in.
+static LogicalResult
+linkUntilSettled(Module &module, bool evenIfUnused,
+                 function_ref<LogicalResult(ArrayRef<StringRef>)> link) {
   StringSet<> sought;
-  // What one library brings in may need another.
   while (true) {
     SmallSetVector<StringRef, 4> libraries;
     for (Function &function : module)
@@ -241,16 +233,44 @@ LogicalResult kabi::linkDeviceLibs(Module &module, TargetAttr target,
       needsVariable |=
           variable.isDeclaration() && sought.insert(variable.getName()).second;
     if (libraries.empty() && !needsVariable)
-      break;
-
-    for (const LibraryFile &file : ownFiles)
-      if (failed(linkFile(module, *file, loc)))
-        return failure();
-    for (StringRef name : libraries)
-      if (FailureOr<LibraryFile> file = openDeviceLib(name, target, loc);
-          failed(file) || (*file && failed(linkFile(module, **file, loc))))
-        return failure();
+      return success();
+    if (failed(link(libraries.getArrayRef())))
+      return failure();
   }
+}
+
+LogicalResult kabi::linkDeviceLibs(Module &module, TargetAttr target,
+                                   mlir::Location loc, bool evenIfUnused) {
+  SmallVector<LibraryFile> ownFiles;
+  for (mlir::StringAttr path : target.getLink()) {
+    FailureOr<LibraryFile> file = openLibrary(path.getValue(), loc);
+    if (failed(file) || (isOpenMP(module) && target.getOptLevel() &&
+                         failed(optimizeRuntime(*file, target, loc))))
+      return failure();
+    ownFiles.push_back(std::move(*file));
+  }
+  auto linkOwn = [&](ArrayRef<StringRef>) {
+    return success(all_of(ownFiles, [&](const LibraryFile &file) {
+      return succeeded(linkFile(module, *file, loc));
+    }));
+  };
+  auto linkAll = [&](ArrayRef<StringRef> names) {
+    return success(
+        succeeded(linkOwn({})) && all_of(names, [&](StringRef name) {
+          FailureOr<LibraryFile> file = openDeviceLib(name, target, loc);
+          return succeeded(file) &&
+                 (!*file || succeeded(linkFile(module, **file, loc)));
+        }));
+  };
+
+  // The calls in the user's libraries have a say in the math too. Those of
+  // MLIR, for which declarations stand here, have none.
+  if (failed(linkUntilSettled(module, evenIfUnused, linkOwn)))
+    return failure();
+  MathFlags allowedMath =
+      evenIfUnused ? MathFlags::None : getAllowedMath(module);
+  if (failed(linkUntilSettled(module, evenIfUnused, linkAll)))
+    return failure();
   for (GlobalVariable &variable : module.globals())
     if (variable.getAddressSpace() == LocalSpace &&
         variable.getName().starts_with(libraryPrefix))

@@ -10,19 +10,28 @@
 using namespace llvm;
 using namespace kabi;
 
-static bool isInFiniteCode(const CallInst *call) {
-  auto has = [&](StringRef name) {
-    return call->getFunction()->getFnAttribute(name).getValueAsString() ==
-           "true";
-  };
-  return has("no-infs-fp-math") && has("no-nans-fp-math") &&
+static constexpr StringLiteral finiteName = "__oclc_finite_only_opt";
+static constexpr StringLiteral unsafeName = "__oclc_unsafe_math_opt";
+static constexpr StringLiteral exactRootName =
+    "__oclc_correctly_rounded_sqrt32";
+
+/// A call that yields no float has no flags, so its caller must speak for it.
+static bool callerHas(const CallInst *call, StringRef name) {
+  return call->getFunction()->getFnAttribute(name).getValueAsString() == "true";
+}
+
+static bool isFinite(const CallInst *call) {
+  return callerHas(call, "no-infs-fp-math") &&
+         callerHas(call, "no-nans-fp-math") &&
          (!isa<FPMathOperator>(call) ||
           (call->hasNoInfs() && call->hasNoNaNs()));
 }
 
 static bool isUnsafe(const CallInst *call) {
-  return call->hasAllowReassoc() && call->hasAllowReciprocal() &&
-         call->hasNoSignedZeros() && call->hasApproxFunc();
+  return callerHas(call, "no-signed-zeros-fp-math") &&
+         (!isa<FPMathOperator>(call) ||
+          (call->hasAllowReassoc() && call->hasAllowReciprocal() &&
+           call->hasNoSignedZeros() && call->hasApproxFunc()));
 }
 
 static bool isFloatRoot(const CallInst *call) {
@@ -37,6 +46,12 @@ static bool mayBeInexact(const CallInst *root) {
 }
 
 MathFlags kabi::getAllowedMath(const Module &module) {
+  // Library code that is here already has callers that would not be asked.
+  for (StringRef name : {finiteName, unsafeName, exactRootName})
+    if (const GlobalVariable *control = module.getNamedGlobal(name);
+        control && control->isDeclaration() && !control->use_empty())
+      return MathFlags::None;
+
   SmallVector<const CallInst *> calls;
   for (const Function &function : module) {
     if (!function.isDeclaration() || function.isIntrinsic())
@@ -51,10 +66,8 @@ MathFlags kabi::getAllowedMath(const Module &module) {
   auto flagIfAll = [](MathFlags flag, auto &&range, auto allows) {
     return !range.empty() && all_of(range, allows) ? flag : MathFlags::None;
   };
-  return flagIfAll(MathFlags::FiniteOnly, calls, isInFiniteCode) |
-         flagIfAll(MathFlags::UnsafeMath,
-                   make_filter_range(calls, IsaPred<FPMathOperator>),
-                   isUnsafe) |
+  return flagIfAll(MathFlags::FiniteOnly, calls, isFinite) |
+         flagIfAll(MathFlags::UnsafeMath, calls, isUnsafe) |
          flagIfAll(MathFlags::UnsafeSqrt, make_filter_range(calls, isFloatRoot),
                    mayBeInexact);
 }
@@ -91,10 +104,10 @@ void kabi::defineLibraryControls(Module &module, TargetAttr target,
     return bitEnumContainsAny(target.getMath() | allowed, flag);
   };
   define("__oclc_ABI_version", 100 * *getCodeObjectVersion(module), false);
-  define("__oclc_correctly_rounded_sqrt32", !has(MathFlags::UnsafeSqrt), false);
+  define(exactRootName, !has(MathFlags::UnsafeSqrt), false);
   define("__oclc_daz_opt", has(MathFlags::Daz), false);
-  define("__oclc_finite_only_opt", has(MathFlags::FiniteOnly), false);
-  define("__oclc_unsafe_math_opt", has(MathFlags::UnsafeMath), false);
+  define(finiteName, has(MathFlags::FiniteOnly), false);
+  define(unsafeName, has(MathFlags::UnsafeMath), false);
   // These describe the machine, also to IR that was made for another.
   unsigned waveSize = target.getEffectiveWaveSize();
   define("__oclc_ISA_version", target.getChipInfo().isaVersion, true);

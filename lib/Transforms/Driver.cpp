@@ -98,10 +98,17 @@ LogicalResult kabi::rewriteKernels(gpu::GPUModuleOp module,
 }
 
 bool kabi::wantsRemarks(Operation *op) {
-  return op->getContext()->getRemarkEngine();
+  if (!op->getContext()->getRemarkEngine())
+    return false;
+  for (; op; op = op->getParentOp())
+    if (op->hasAttr(KABIDialect::QuietAttrHelper::getNameStr()))
+      return false;
+  return true;
 }
 
 void kabi::remarkDeclined(Operation *op, StringRef rewrite, const Twine &why) {
+  if (!wantsRemarks(op))
+    return;
   // The remark engine has no lock, and modules are rewritten in parallel.
   static std::mutex mutex;
   std::lock_guard<std::mutex> lock(mutex);

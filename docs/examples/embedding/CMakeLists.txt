@@ -15,5 +15,8 @@ target_link_libraries(driver PUBLIC KABI::Compiler)
 add_executable(sum-compile)
 target_link_libraries(sum-compile PRIVATE front-end driver KABI::SpawnedLld)
 
+add_executable(sum-compile-shared)
+target_link_libraries(sum-compile-shared PRIVATE front-end driver KABI::SharedLld)
+
 add_executable(sum-compile-static)
 target_link_libraries(sum-compile-static PRIVATE front-end driver KABI::StaticLld)

@@ -23,6 +23,7 @@ def KABI_Dialect : Dialect {
     | Discardable attribute | On | Meaning |
     |---|---|---|
     | `kabi.keep_flat` | a `gpu.module`, or an argument | pointers loaded through it are not promoted |
+    | `kabi.quiet` | a `gpu.module` | no remark is made about it |
     | `kabi.uses` | a function declaration | what a call to it needs from the dispatch |
     | `kabi.defined_in` | a function declaration | the library that holds its code |
     | `kabi.has_libraries` | a `kabi.bitcode` of bodies | it holds library code that was chosen for the target's chip |
@@ -32,6 +33,7 @@ def KABI_Dialect : Dialect {
   let dependentDialects = ["::mlir::LLVM::LLVMDialect", "::mlir::gpu::GPUDialect"];
   let discardableAttrs = (ins
     "::mlir::UnitAttr":$keep_flat,
+    "::mlir::UnitAttr":$quiet,
     "::kabi::UsesAttr":$uses,
     "::mlir::FlatSymbolRefAttr":$defined_in,
     "::mlir::UnitAttr":$has_libraries,

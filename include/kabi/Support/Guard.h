@@ -47,19 +47,22 @@ class GuardedThreadPool : public llvm::ThreadPoolInterface {
 public:
   explicit GuardedThreadPool(
       llvm::ThreadPoolStrategy strategy = llvm::hardware_concurrency())
-      : threads(strategy) {}
+      : threads(std::make_unique<llvm::DefaultThreadPool>(strategy)) {}
+  ~GuardedThreadPool() override;
 
-  void wait() override { threads.wait(); }
-  void wait(llvm::ThreadPoolTaskGroup &group) override { threads.wait(group); }
+  void wait() override { threads->wait(); }
+  void wait(llvm::ThreadPoolTaskGroup &group) override { threads->wait(group); }
   unsigned getMaxConcurrency() const override {
-    return threads.getMaxConcurrency();
+    return threads->getMaxConcurrency();
   }
 
 private:
   void asyncEnqueue(llvm::unique_function<void()> task,
                     llvm::ThreadPoolTaskGroup *group) override;
 
-  llvm::DefaultThreadPool threads;
+  std::unique_ptr<llvm::DefaultThreadPool> threads;
+  /// Calls of `asyncEnqueue` that have not returned.
+  std::atomic<unsigned> numEnqueuing = 0;
 };
 
 /// Lets guards report the reasons of LLVM's fatal errors, from now on. LLVM has

@@ -130,6 +130,17 @@ static void launchLoop(RewriterBase &rewriter, scf::ParallelOp loop) {
   rewriter.eraseOp(loop);
 }
 
+/// Outlining would give the kernel a copy, which the host does not see.
+static void hoistMutableGlobals(gpu::LaunchOp launch,
+                                SymbolTableCollection &symbols) {
+  launch.walk([&](memref::GetGlobalOp use) {
+    auto global = symbols.lookupNearestSymbolFrom<memref::GlobalOp>(
+        use, use.getNameAttr());
+    if (!global.getConstant() && !use.getType().getMemorySpace())
+      use->moveBefore(launch);
+  });
+}
+
 namespace {
 struct LaunchLoops : kabi::impl::LaunchLoopsPassBase<LaunchLoops> {
   void runOnOperation() override {
@@ -144,6 +155,9 @@ struct LaunchLoops : kabi::impl::LaunchLoopsPassBase<LaunchLoops> {
     for (auto loop : getHostOps<scf::ParallelOp>(getOperation()))
       if (canBeLaunched(loop))
         launchLoop(rewriter, loop);
+    SymbolTableCollection symbols;
+    for (auto launch : getLaunches<gpu::LaunchOp>(getOperation()))
+      hoistMutableGlobals(launch, symbols);
     // Upstream would call a library that loads all of MLIR into the program.
     for (auto copy : getHostOps<memref::CopyOp>(getOperation()))
       if (llvm::all_of(copy.getOperandTypes(), llvm::IsaPred<MemRefType>) &&

@@ -181,6 +181,16 @@ struct OutlineLaunches : kabi::impl::OutlineLaunchesPassBase<OutlineLaunches> {
     addFactsAfterUpstream(module);
     if (launches.empty())
       return;
+    // Upstream would outline those too, but into the wrong module.
+    for (auto nested : module.getOps<ModuleOp>())
+      if (nested
+              .walk([](gpu::LaunchOp launch) -> WalkResult {
+                return launch.emitOpError(
+                    "is in a nested module, which must be "
+                    "lowered before the one around it");
+              })
+              .wasInterrupted())
+        return signalPassFailure();
     for (gpu::LaunchOp launch : launches) {
       if (!launch->getParentOfType<FunctionOpInterface>()) {
         launch.emitOpError("must be in a function to be outlined");

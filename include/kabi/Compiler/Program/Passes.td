@@ -29,6 +29,9 @@ def LaunchLoopsPass : Pass<"kabi-launch-loops", "::mlir::ModuleOp"> {
 
     A loop stays on the host if it has no parallel dimension, has results, calls a
     function, allocates a buffer or launches a kernel.
+
+    Each launch takes the mutable globals that it uses from the host, so that
+    both see one copy.
   }];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
