@@ -11,6 +11,8 @@
 #include "mlir/IR/Location.h"
 #include "llvm/Support/ThreadPool.h"
 
+#include <atomic>
+
 namespace llvm {
 class LLVMContext;
 } // namespace llvm
