@@ -6,6 +6,7 @@
 #include "LibraryFiles.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/LLVMIR/ModuleSplit.h"
+#include "kabi/Support/DiagnosticPrinter.h"
 #include "kabi/Target/Import.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -133,8 +134,7 @@ static std::unique_ptr<Module> readLibrary(const MemoryBuffer &file,
                                            LLVMContext &context,
                                            mlir::Location user,
                                            bool lazy = true) {
-  auto loc = mlir::FileLineColLoc::get(user.getContext(),
-                                       file.getBufferIdentifier(), 0, 0);
+  auto loc = getFileLoc(file.getBufferIdentifier(), *user.getContext());
   if (!isBitcode(file.getBuffer())) {
     mlir::emitError(loc, "a library must be LLVM bitcode");
     return nullptr;

@@ -58,7 +58,6 @@ private:
   /// Only for bodies in the LLVM dialect.
   SmallVector<Unit> units;
   SmallVector<Result, 0> results;
-  bool mustLoseRecursion = false;
 };
 } // namespace
 
@@ -97,7 +96,7 @@ LogicalResult Optimizer::optimize(llvm::Module &unit, Backend &backend,
     return failure();
   if (!unit.getNamedMetadata(optimizedName))
     backend.optimize(unit);
-  if ((mustLoseRecursion && failed(checkNotRecursive(unit, locator))) ||
+  if (failed(checkNotRecursive(unit, target, locator)) ||
       failed(checkDefined(unit, target, locator)) ||
       failed(raiseSlices(unit, result.bodies)))
     return failure();
@@ -159,8 +158,6 @@ LogicalResult Optimizer::runOnDialect(gpu::GPUModuleOp functions) {
     return failure();
   for (auto function : functions.getOps<LLVM::LLVMFuncOp>())
     places[function.getName()] = function.getLoc();
-  mustLoseRecursion =
-      llvm::any_of(units, std::mem_fn(&Unit::mustLoseRecursion));
   results.resize(units.size());
   return failure(
       failed(forEachResult([&](llvm::LLVMContext &context, size_t i) {
@@ -197,7 +194,6 @@ LogicalResult Optimizer::runOnBitcode(BitcodeOp input) {
     if (!whole)
       return failure();
     ModuleSplit split(*whole, *libraryNames);
-    mustLoseRecursion = !target.getAllowRecursion() && split.findRecursion();
     results.resize(split.getNumUnits());
     if (results.size() == 1)
       return optimizeImported(*whole, results.front());

@@ -226,7 +226,7 @@ LogicalResult UnitTranslator::optimize(llvm::Module &linked) {
     if (function.getFnAttributeAsParsedInteger(implicitBytesName))
       function.removeFnAttr("amdgpu-no-implicitarg-ptr");
   }
-  if (unit.mustLoseRecursion && failed(checkNotRecursive(linked, locate)))
+  if (failed(checkNotRecursive(linked, target, locate)))
     return failure();
   return checkDefined(linked, target, locate);
 }

@@ -2,6 +2,7 @@
 
 #include "Units.h"
 
+#include "kabi/LLVMIR/Kernels.h"
 #include "kabi/LLVMIR/ModuleSplit.h"
 #include "kabi/Target/DeviceLibs.h"
 #include "mlir/IR/Threading.h"
@@ -75,7 +76,12 @@ static SymbolNode::Kind getKind(Operation *op, const SymbolNode &node) {
 }
 
 LogicalResult kabi::checkNotRecursive(const llvm::Module &module,
-                                      Locator locate) {
+                                      TargetAttr target, Locator locate) {
+  if (target.getAllowRecursion() ||
+      llvm::all_of(module, [](const llvm::Function &function) {
+        return function.isDeclaration() || isKernel(function);
+      }))
+    return success();
   const llvm::GlobalValue *function = ModuleSplit(module, {}).findRecursion();
   if (!function)
     return success();
@@ -139,12 +145,10 @@ LogicalResult kabi::collectUnits(gpu::GPUModuleOp module,
     node.kind = getKind(ops[i], node);
   });
 
-  bool mustLoseRecursion = !target.getAllowRecursion() && findRecursion(nodes);
   Partition partition = partitionSymbols(nodes, keepWhole);
   auto *firstKernel = llvm::find_if(ops, isKernelFunction);
   for (auto [index, members] : llvm::enumerate(partition.units)) {
-    Unit &unit = units.emplace_back(
-        Unit{module, {}, *hiddenOffsets, {}, mustLoseRecursion});
+    Unit &unit = units.emplace_back(Unit{module, {}, *hiddenOffsets, {}});
     for (unsigned i : members) {
       unit.ops.push_back(ops[i]);
       if (auto owner = partition.owners.find(i);

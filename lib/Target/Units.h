@@ -22,8 +22,6 @@ struct Unit {
     llvm::StringRef key;
   };
   llvm::SmallVector<Shared, 0> shared;
-  /// Whether the module is recursive, and its target does not allow that.
-  bool mustLoseRecursion = false;
 
   /// The location of its kernel if it has only one; otherwise the module's.
   mlir::Location getLoc() const;
@@ -36,9 +34,10 @@ KernelAbiAttr getKernelAbi(mlir::Operation *op);
 llvm::LogicalResult collectUnits(mlir::gpu::GPUModuleOp module,
                                  llvm::SmallVectorImpl<Unit> &units);
 
-/// Fails if the optimiser has not made loops of all recursion in `module`.
+/// Fails if `module`, linked and optimised, has recursion that `target` does
+/// not allow.
 llvm::LogicalResult checkNotRecursive(const llvm::Module &module,
-                                      Locator locate);
+                                      TargetAttr target, Locator locate);
 
 /// Gives the declarations of `module` a library that defines them.
 llvm::LogicalResult linkLibraries(mlir::gpu::GPUModuleOp module);
