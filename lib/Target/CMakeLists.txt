@@ -21,6 +21,7 @@ kabi_add_mlir_library(KABITarget
   Translate.cpp
   Units.cpp
   Workarounds.cpp
+  WrappingIndices.cpp
   LINK KABIConversion KABILLVMIR KABIObject KABIRuntime)
 file(GLOB device_libs ${KABI_DEVICE_LIBS_BITCODE}/*.bc)
 set_source_files_properties(LibraryFiles.cpp PROPERTIES

@@ -1,5 +1,6 @@
 //===- Workarounds.cpp - Steering clear of backend faults -----------------===//
 
+#include "WrappingIndices.h"
 #include "kabi/Target/Backend.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -195,19 +196,6 @@ static Value *respellOffset(Instruction &offset, const SimplifyQuery &query) {
   return hideExtension(builder, builder.Insert(offset.clone()));
 }
 
-/// Straight-line strength reduction gets one address from another by the
-/// difference of their narrow indices, even if those wrap. It does not look
-/// through a freeze.
-static Value *respellIndex(SExtInst &index, const SimplifyQuery &query) {
-  auto *narrow = dyn_cast<BinaryOperator>(index.getOperand(0));
-  if (!narrow || none_of(index.users(), IsaPred<GetElementPtrInst>) ||
-      (isa<OverflowingBinaryOperator>(narrow) && narrow->hasNoSignedWrap()) ||
-      ComputeNumSignBits(narrow, query.DL, query.AC, &index, query.DT) > 1)
-    return nullptr;
-  IRBuilder<> builder(&index);
-  return builder.CreateSExt(builder.CreateFreeze(narrow), index.getType());
-}
-
 /// Loop strength reduction moves an extension into the quotient that it
 /// extends, too late for a division of 128 bits to be expanded. It does not
 /// know one that is spelt as a pair.
@@ -233,23 +221,19 @@ static Value *respellWideFactor(ZExtInst &factor) {
 
 static Value *respell(Instruction &instruction, const kabi::Chip &chip,
                       const SimplifyQuery &query) {
-  Value *result =
-      TypeSwitch<Instruction *, Value *>(&instruction)
-          .Case([&](BinaryOperator *op) {
-            return op->isIntDivRem() ? respellDivision(*op, query)
-                                     : respellOr(*op);
-          })
-          .Case([&](SExtInst *op) {
-            return op->getType()->isVectorTy() ? respellCast(op)
-                                               : respellIndex(*op, query);
-          })
-          .Case([](ZExtInst *op) {
-            return op->getType()->isVectorTy() ? respellCast(op)
-                                               : respellWideFactor(*op);
-          })
-          .Case(respellCast)
-          .Case(respellLoad)
-          .Default(nullptr);
+  Value *result = TypeSwitch<Instruction *, Value *>(&instruction)
+                      .Case([&](BinaryOperator *op) {
+                        return op->isIntDivRem() ? respellDivision(*op, query)
+                                                 : respellOr(*op);
+                      })
+                      .Case([](ZExtInst *op) {
+                        return op->getType()->isVectorTy()
+                                   ? respellCast(op)
+                                   : respellWideFactor(*op);
+                      })
+                      .Case(respellCast)
+                      .Case(respellLoad)
+                      .Default(nullptr);
   return !result && chip.hasSignedOffsets ? respellOffset(instruction, query)
                                           : result;
 }
@@ -269,4 +253,6 @@ void kabi::avoidBackendFaults(Function &function, const Chip &chip) {
     instruction.replaceAllUsesWith(replacement);
     instruction.eraseFromParent();
   }
+  hideWrappingIndices(function,
+                      {function.getDataLayout(), &dominators, &assumptions});
 }

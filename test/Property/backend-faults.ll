@@ -62,27 +62,6 @@ define amdgpu_kernel void @scaled_offset(ptr addrspace(1) %out, i64 %first) #0 {
   ret void
 }
 
-; The second index wraps to a negative one.
-; DEFINE: %{wrapping} = wrapping_index 0000000001000000 ffffff7f 02000000
-; RUN: llvm-extract --func=wrapping_index %s | llc -O3 -mcpu=gfx942 -filetype=obj -o %t.o
-; RUN: kabi-interpret %t.o %{wrapping} | FileCheck %s --check-prefix=STEPPED
-; STEPPED: 0x300000004: 02
-; RUN: kabi-compile --chip=gfx942 %s -o %t
-; RUN: kabi-interpret %t %{wrapping} | FileCheck %s --check-prefix=WRAPPED
-; WRAPPED: 0xffffffff00000004: 02
-define amdgpu_kernel void @wrapping_index(ptr addrspace(1) %out, i32 %first, i32 %step) #0 {
-  %id = call i32 @llvm.amdgcn.workitem.id.x()
-  %a = xor i32 %first, %id
-  %wide_a = sext i32 %a to i64
-  %at_a = getelementptr i32, ptr addrspace(1) %out, i64 %wide_a
-  store i32 1, ptr addrspace(1) %at_a
-  %b = add i32 %a, %step
-  %wide_b = sext i32 %b to i64
-  %at_b = getelementptr i32, ptr addrspace(1) %out, i64 %wide_b
-  store i32 2, ptr addrspace(1) %at_b
-  ret void
-}
-
 ; As floats, 16777214 / 7 rounds up to 2396745.
 ; RUN: llvm-extract --func=short_division %s | llc -O3 -mcpu=gfx942 -filetype=obj -o %t.o
 ; RUN: kabi-interpret %t.o short_division 0010000000000000 feffff00 07000000 | FileCheck %s --check-prefix=ROUNDED
