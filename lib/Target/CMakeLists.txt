@@ -4,6 +4,7 @@ kabi_add_mlir_library(KABITarget
   Boundary/Boundary.cpp
   Boundary/Graft.cpp
   Boundary/StandIn.cpp
+  CrowdedLoops.cpp
   DeviceLibs.cpp
   Emit.cpp
   Import.cpp

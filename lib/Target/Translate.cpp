@@ -220,6 +220,7 @@ LogicalResult UnitTranslator::optimize(llvm::Module &linked) {
 
   for (llvm::Function &function : linked) {
     avoidBackendFaults(function, target.getChipInfo());
+    splitLoadsIfCrowded(function);
     function.removeFnAttr(waveUseName);
     function.removeFnAttr(cleanUpName);
     // The layout has the block, even if the optimiser removed its last read.

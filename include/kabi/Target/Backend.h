@@ -72,6 +72,11 @@ llvm::LogicalResult retarget(llvm::Module &module, TargetAttr target,
 /// can bring them out. This comes last, since the optimiser would undo it.
 void avoidBackendFaults(llvm::Function &function, const Chip &chip);
 
+/// The backend spills and reloads the registers of a wide load as a whole. So
+/// where a loop is short of SGPRs, this takes the loads of the segment apart,
+/// and the backend joins only the dwords that are needed together.
+void splitLoadsIfCrowded(llvm::Function &function);
+
 /// One thread's optimiser and code generator.
 class Backend {
 public:
