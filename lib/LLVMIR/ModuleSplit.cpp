@@ -192,7 +192,8 @@ ModuleSplit::ModuleSplit(const Module &module,
           continue;
         if (auto *assembly = dyn_cast<InlineAsm>(call->getCalledOperand()))
           keepWhole |= mentionsSymbol(assembly->getAsmString(), isDefined);
-        else if (auto callee = positions.find(call->getCalledOperand());
+        else if (auto callee = positions.find(
+                     call->getCalledOperand()->stripPointerCastsAndAliases());
                  callee != positions.end())
           node.callees.push_back(callee->second);
       }
