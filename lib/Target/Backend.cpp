@@ -2,10 +2,10 @@
 
 #include "kabi/Target/Backend.h"
 
+#include "WrappingIndices.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/LLVMIR/PrivateAddresses.h"
-#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
@@ -212,7 +212,7 @@ static std::string emitFile(Module &module, TargetMachine &machine,
   SmallString<0> bytes;
   {
     raw_svector_ostream stream(bytes);
-    legacy::PassManager passes;
+    BackendPasses passes;
     passes.add(new TargetLibraryInfoWrapperPass(module.getTargetTriple()));
     machine.addPassesToEmitFile(passes, stream, nullptr, type);
     passes.run(module);

@@ -1,6 +1,5 @@
 //===- Workarounds.cpp - Steering clear of backend faults -----------------===//
 
-#include "WrappingIndices.h"
 #include "kabi/Target/Backend.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -253,6 +252,4 @@ void kabi::avoidBackendFaults(Function &function, const Chip &chip) {
     instruction.replaceAllUsesWith(replacement);
     instruction.eraseFromParent();
   }
-  hideWrappingIndices(function,
-                      {function.getDataLayout(), &dominators, &assumptions});
 }

@@ -1,74 +1,102 @@
-//===- WrappingIndices.cpp - Hiding index arithmetic that wraps -----------===//
+//===- WrappingIndices.cpp - Hiding indices that may wrap -----------------===//
 
 #include "WrappingIndices.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
-#include "llvm/IR/PatternMatch.h"
+#include "llvm/IR/ValueHandle.h"
+#include "llvm/Pass.h"
+#include "llvm/PassInfo.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 
-/// Whether `value` is arithmetic that gives the same in any wider type.
-static bool isExact(const Value *value) {
-  if (const auto *op = dyn_cast<OverflowingBinaryOperator>(value))
-    return op->hasNoSignedWrap();
-  return match(value, m_DisjointOr(m_Value(), m_Value()));
-}
-
-/// Whether `phi` goes up or down in steps that may wrap.
-static bool countsAround(PHINode &phi) {
-  BinaryOperator *step;
-  Value *start, *amount;
-  return matchSimpleRecurrence(&phi, step, start, amount) && !isExact(step);
-}
-
-/// Appends the narrow values that are sign-extended to make the index `use`.
-static void findNarrow(Use &use, unsigned width, SmallVectorImpl<Use *> &narrow,
-                       unsigned depth = 0) {
-  constexpr unsigned maxDepth = 3;
-  if (!use->getType()->isIntegerTy())
-    return;
-  if (use->getType()->getIntegerBitWidth() < width)
-    narrow.push_back(&use);
-  // The backend moves constants out of an index before it reduces that.
-  else if (depth < maxDepth &&
-           (isa<SExtInst>(use) ||
-            match(use.get(), m_AddLike(m_Value(), m_ConstantInt()))))
-    findNarrow(cast<Instruction>(use)->getOperandUse(0), width, narrow,
-               depth + 1);
-}
-
-void kabi::hideWrappingIndices(Function &function, const SimplifyQuery &query) {
-  SmallVector<Use *> worklist;
-  for (Instruction &instruction : instructions(function))
-    if (auto *step = dyn_cast<GetElementPtrInst>(&instruction))
-      for (Use &index : step->indices())
-        findNarrow(index, query.DL.getIndexTypeSizeInBits(step->getType()),
-                   worklist);
-
-  // What stands for each value. With one freeze for all its uses, indices that
-  // differ by exact arithmetic alone are still reduced.
-  DenseMap<Value *, Value *> standIns;
-  SmallVector<Use *> uses;
-  while (!worklist.empty()) {
-    Use *use = worklist.pop_back_val();
-    auto *value = dyn_cast<Instruction>(use->get());
-    if (!isa_and_nonnull<BinaryOperator, TruncInst, PHINode>(value))
+/// Returns the uses of the narrow values that addresses sign-extend, but for
+/// those with a bit to spare. The difference of two of these cannot wrap.
+static SetVector<Use *> findIndices(Function &function) {
+  const DataLayout &layout = function.getDataLayout();
+  SetVector<Use *> found;
+  for (Instruction &instruction : instructions(function)) {
+    auto *step = dyn_cast<GetElementPtrInst>(&instruction);
+    if (!step || step->getType()->isVectorTy())
       continue;
-    uses.push_back(use);
-    auto [entry, isNew] = standIns.try_emplace(value, value);
-    if (!isNew)
-      continue;
-    auto *phi = dyn_cast<PHINode>(value);
-    if (phi ? !countsAround(*phi) : isExact(value))
-      append_range(worklist, make_pointer_range(value->operands()));
-    else if (auto next = value->getInsertionPointAfterDef();
-             next && ComputeNumSignBits(value, query.DL, query.AC, value,
-                                        query.DT) == 1)
-      entry->second = new FreezeInst(value, "", *next);
+    for (Use &index : step->indices()) {
+      auto *extension = dyn_cast<SExtInst>(index);
+      Use &narrow = extension ? extension->getOperandUse(0) : index;
+      if (narrow->getType()->getIntegerBitWidth() <
+              layout.getIndexTypeSizeInBits(step->getType()) &&
+          !isa<ConstantInt>(narrow) && ComputeNumSignBits(narrow, layout) == 1)
+        found.insert(&narrow);
+    }
   }
-  for (Use *use : uses)
-    use->set(standIns.lookup_or(use->get(), use->get()));
+  return found;
+}
+
+namespace {
+struct HideIndices : FunctionPass {
+  HideIndices() : FunctionPass(id) {}
+  StringRef getPassName() const override { return "Hide narrow indices"; }
+  void getAnalysisUsage(AnalysisUsage &usage) const override {
+    usage.setPreservesCFG();
+  }
+
+  bool runOnFunction(Function &function) override {
+    // With one freeze for each value, addresses may still share an index.
+    DenseMap<Value *, Value *> shared;
+    for (Use *use : findIndices(function)) {
+      Value *index = use->get(), *standIn = shared.lookup(index);
+      if (!standIn) {
+        auto *source = dyn_cast<Instruction>(index);
+        std::optional<BasicBlock::iterator> top =
+            source ? source->getInsertionPointAfterDef()
+                   : function.front().getFirstNonPHIOrDbgOrAlloca();
+        standIn = freezes.emplace_back(new FreezeInst(
+            index, "",
+            top.value_or(cast<Instruction>(use->getUser())->getIterator())));
+        if (top)
+          shared[index] = standIn;
+      }
+      use->set(standIn);
+    }
+    return !freezes.empty();
+  }
+
+  static inline char id;
+  SmallVector<WeakVH> freezes;
+};
+
+struct RevealIndices : FunctionPass {
+  explicit RevealIndices(HideIndices &hide) : FunctionPass(id), hide(hide) {}
+  StringRef getPassName() const override { return "Reveal narrow indices"; }
+  void getAnalysisUsage(AnalysisUsage &usage) const override {
+    usage.setPreservesCFG();
+  }
+
+  bool runOnFunction(Function &) override {
+    SmallVector<WeakVH> freezes = std::exchange(hide.freezes, {});
+    for (Value *value : freezes) {
+      if (auto *freeze = cast_or_null<FreezeInst>(value)) {
+        freeze->replaceAllUsesWith(freeze->getOperand(0));
+        freeze->eraseFromParent();
+      }
+    }
+    return !freezes.empty();
+  }
+
+  static inline char id;
+  HideIndices &hide;
+};
+} // namespace
+
+void kabi::BackendPasses::add(Pass *pass) {
+  const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
+  if (!info || info->getPassArgument() != "slsr") {
+    PassManager::add(pass);
+    return;
+  }
+  auto *hide = new HideIndices;
+  PassManager::add(hide);
+  PassManager::add(pass);
+  PassManager::add(new RevealIndices(*hide));
 }

@@ -1,18 +1,19 @@
-//===- WrappingIndices.h - Hiding index arithmetic that wraps ---*- C++ -*-===//
+//===- WrappingIndices.h - Hiding indices that may wrap ---------*- C++ -*-===//
 
 #ifndef KABI_LIB_TARGET_WRAPPINGINDICES_H
 #define KABI_LIB_TARGET_WRAPPINGINDICES_H
 
-#include "llvm/Analysis/SimplifyQuery.h"
-#include "llvm/IR/Function.h"
+#include "llvm/IR/LegacyPassManager.h"
 
 namespace kabi {
 
 /// Straight-line strength reduction gets one address from another by the
-/// difference of their narrow indices, even if those wrap. So this freezes each
-/// part of such an index that may wrap, and leaves the rest for it to see.
-void hideWrappingIndices(llvm::Function &function,
-                         const llvm::SimplifyQuery &query);
+/// difference of their narrow indices, even if that wraps. This list of the
+/// backend's passes hides such indices from that pass, and from no other.
+class BackendPasses : public llvm::legacy::PassManager {
+public:
+  void add(llvm::Pass *pass) override;
+};
 
 } // namespace kabi
 

@@ -107,23 +107,29 @@ done:
   ret void
 }
 
-; Indices that differ by exact arithmetic alone still share what may wrap.
-; RUN: kabi-compile --chip=gfx942 %s --emit=llvm | FileCheck %s --check-prefix=SHARED
-; SHARED-LABEL: @exact_steps
-; SHARED: [[ROOT:%.*]] = freeze i32 %root
-; SHARED-NOT: freeze
-; SHARED: sext i32 [[ROOT]]
-; SHARED-NOT: freeze
-; SHARED: or disjoint i32 [[ROOT]], 1
-; SHARED-NOT: freeze
-; SHARED: ret void
-define amdgpu_kernel void @exact_steps(ptr addrspace(1) %out, i32 %stride) local_unnamed_addr #0 {
-  %id = call i32 @llvm.amdgcn.workitem.id.x()
-  %root = mul i32 %id, %stride
-  %wide_a = sext i32 %root to i64
+; REDEFINE: %{kernel} = with_overflow
+; RUN: %{check}
+define amdgpu_kernel void @with_overflow(ptr addrspace(1) %out, i32 %first, i32 %step, i32 %zero) local_unnamed_addr #0 {
+  %wide_a = sext i32 %first to i64
   %at_a = getelementptr i32, ptr addrspace(1) %out, i64 %wide_a
   store i32 1, ptr addrspace(1) %at_a
-  %b = or disjoint i32 %root, 1
+  %pair = call { i32, i1 } @llvm.uadd.with.overflow.i32(i32 %first, i32 %step)
+  %b = extractvalue { i32, i1 } %pair, 0
+  %wide_b = sext i32 %b to i64
+  %at_b = getelementptr i32, ptr addrspace(1) %out, i64 %wide_b
+  store i32 2, ptr addrspace(1) %at_b
+  ret void
+}
+
+; Neither index wraps here, but the step from one to the other does.
+; REDEFINE: %{kernel} = far_apart
+; RUN: %{check}
+define amdgpu_kernel void @far_apart(ptr addrspace(1) %out, i32 %first, i32 %step, i32 %zero) local_unnamed_addr #0 {
+  %a = add nsw i32 %zero, 2147483647
+  %wide_a = sext i32 %a to i64
+  %at_a = getelementptr i32, ptr addrspace(1) %out, i64 %wide_a
+  store i32 1, ptr addrspace(1) %at_a
+  %b = add nsw i32 %zero, -2147483647
   %wide_b = sext i32 %b to i64
   %at_b = getelementptr i32, ptr addrspace(1) %out, i64 %wide_b
   store i32 2, ptr addrspace(1) %at_b
