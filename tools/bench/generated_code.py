@@ -9,15 +9,9 @@ import inputs
 from inputs import Kernel
 
 MODES = ["preserve", "reorder", "pack"]
-COSTS = [
-    "kernarg_size",
-    "kernarg_loads",
-    "flat_accesses",
-    "scratch_size",
-    "compare_and_swaps",
-    "sgpr_spills",
-    "vgpr_spills",
-]
+REGISTER_COSTS = ["scratch_size", "sgpr_spills", "vgpr_spills"]
+COSTS = ["kernarg_size", "kernarg_loads", "flat_accesses", "compare_and_swaps"]
+COSTS += REGISTER_COSTS
 
 Kernels = dict[str, Kernel]
 
@@ -37,11 +31,13 @@ def geometric_mean(ratios: Iterable[float]) -> float:
     return math.exp(sum(logarithms) / len(logarithms))
 
 
-def regressions(ours: Kernels, peer: Kernels) -> dict[str, list[str]]:
+def regressions(
+    ours: Kernels, peer: Kernels, costs: list[str] = COSTS
+) -> dict[str, list[str]]:
     """Returns, for each kernel that is worse than the peer's, in what."""
     found = {}
     for name, theirs in peer.items():
-        worse = [cost for cost in COSTS if ours[name][cost] > theirs[cost]]
+        worse = [cost for cost in costs if ours[name][cost] > theirs[cost]]
         if ours[name]["occupancy"] < theirs["occupancy"]:
             worse.append("occupancy")
         if worse:
@@ -50,10 +46,14 @@ def regressions(ours: Kernels, peer: Kernels) -> dict[str, list[str]]:
 
 
 def compare(
-    sources: list[Path], chip: str, device_libs: Path, folder: Path
+    sources: list[Path],
+    chip: str,
+    device_libs: Path,
+    folder: Path,
+    modes: list[str] = MODES,
 ) -> Comparison:
     """Compiles bitcode or MLIR files with the peer and in each mode."""
-    result = Comparison({}, {mode: {} for mode in MODES})
+    result = Comparison({}, {mode: {} for mode in modes})
 
     def inspect(output: Path) -> Kernels:
         # Kernels of different files may have one name.
@@ -64,7 +64,7 @@ def compare(
         output = folder / f"{source.stem}.{chip}.hsaco"
         inputs.compile_with_peer(source, chip, device_libs, output)
         result.peer |= inspect(output)
-        for mode in MODES:
+        for mode in modes:
             inputs.run(*inputs.kabi_command(source, chip, mode, output))
             result.modes[mode] |= inspect(output)
     return result
@@ -97,4 +97,23 @@ def table(comparisons: dict[str, Comparison]) -> list[list[str]]:
             )
             summary = f"{len(worse)}: {', '.join(kinds)}" if worse else "0"
             rows.append([*row, f"{ratio:.3f}", "" if is_peer else summary])
+    return rows
+
+
+def setbacks_table(comparison: Comparison) -> list[list[str]]:
+    """Counts the kernels that gain or lose in registers, and names all that lose."""
+    rows = [["Mode", "Better in registers", "Worse", "Kernel", "Setback"]]
+    peer = comparison.peer
+    for mode, ours in comparison.modes.items():
+        better = regressions(peer, ours, REGISTER_COSTS)
+        worse = regressions(ours, peer, REGISTER_COSTS)
+        rows.append([mode, str(len(better.keys() - worse)), str(len(worse)), "", ""])
+        # That mode buys instructions with bytes, and its counts take in two paths.
+        if mode != "precompute":
+            worse = regressions(ours, peer)
+            for name in peer:
+                old, new = peer[name]["instructions"], ours[name]["instructions"]
+                if new > 1.05 * old + 3:
+                    worse.setdefault(name, []).append(f"instructions {old} to {new}")
+        rows += [["", "", "", name[:60], ", ".join(worse[name])] for name in worse]
     return rows

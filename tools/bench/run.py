@@ -18,7 +18,7 @@ import programs
 from launches import ggml
 
 SECTIONS = ["code", "chips", "time", "scaling", "tools", "packing", "python", "triton"]
-SECTIONS += ["executed", "static", "precompute", "programs", "launches"]
+SECTIONS += ["executed", "static", "precompute", "programs", "launches", "setbacks"]
 TUNED, OTHERS = ["rocprim", "eigen"], ["rocprim-more", "eigen-more"]
 
 
@@ -41,8 +41,12 @@ def main() -> None:
     def drivers(names: list[str], chip: str = "gfx942") -> list[Path]:
         return inputs.compile_drivers(names, chip, libs, folder)
 
-    def compare(sources: list[Path], chip: str = "gfx942") -> generated_code.Comparison:
-        return generated_code.compare(sources, chip, libs, folder)
+    def compare(
+        sources: list[Path],
+        chip: str = "gfx942",
+        modes: list[str] = generated_code.MODES,
+    ) -> generated_code.Comparison:
+        return generated_code.compare(sources, chip, libs, folder, modes)
 
     panels: dict[str, dict[str, float]] = {}
     if "code" in options.only:
@@ -71,6 +75,18 @@ def main() -> None:
         chips = ["gfx90a", "gfx950", "gfx1250", "gfx1100"]
         comparisons = {chip: compare(drivers(TUNED, chip), chip) for chip in chips}
         print_table("The corpus on other chips", generated_code.table(comparisons))
+    if "setbacks" in options.only:
+        for chip in ("gfx90a", "gfx942", "gfx1100", "gfx1250"):
+            sources = [
+                *drivers(TUNED + OTHERS, chip),
+                *ggml.compile_files(chip, libs, folder),
+                *ggml.compile_files(chip, libs, folder, ggml.OTHER_FILES),
+                *opencl.compile_all(chip, libs, folder),
+                inputs.write_mlir_kernels(200, folder),
+            ]
+            found = compare(sources, chip, [*generated_code.MODES, "precompute"])
+            title = f"Setbacks among {len(found.peer):,} kernels on {chip}"
+            print_table(title, generated_code.setbacks_table(found))
     if "executed" in options.only:
         rows = executed.table(executed.CHIP, libs, folder)
         print_table("Executed instructions on gfx942", rows)

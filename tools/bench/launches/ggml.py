@@ -17,6 +17,9 @@ SHA256 = "0570c9736b5e2a239b651da18687238eeba7fc2369dcdfd8cbb009dc1321e23f"
 FILES = """acc add-id arange argmax binbcast clamp concat conv-transpose-1d conv2d-dw
 conv2d-transpose convert cpy getrows im2col norm pad pool2d quantize roll rope scale
 set-rows softcap softmax sumrows tsembd unary upscale"""
+OTHER_FILES = """argsort col2im-1d count-equal cross-entropy-loss cumsum diag dsv4-hc
+fill fwht gated_delta_net gla mean mmid mmvf moe-weighted-reduction opt-step-adamw
+pad_reflect_1d pool1d snake ssm-conv ssm-scan top-k-mask topk-moe tri wkv"""
 # These have no code for AMD's chips, or wait for the other groups of the grid.
 LEFT_OUT = {"quantize_mmq_nvfp4", "soft_max_f32_parallelize_cols"}
 
@@ -56,7 +59,9 @@ def choose_instantiations(bitcode: Path) -> list[str]:
     return [kernel for name, kernel in chosen.items() if name not in LEFT_OUT]
 
 
-def compile_files(chip: str, device_libs: Path, folder: Path) -> list[Path]:
+def compile_files(
+    chip: str, device_libs: Path, folder: Path, files: str = FILES
+) -> list[Path]:
     ggml, stubs = fetch(folder), inputs.CORPUS / "ggml"
     flags = [
         *("-DGGML_USE_HIP", "-DGGML_HIP_NO_VMM", "-DGGML_CUDA_PEER_MAX_BATCH_SIZE=128"),
@@ -64,7 +69,7 @@ def compile_files(chip: str, device_libs: Path, folder: Path) -> list[Path]:
         *(f"-I{path}" for path in (stubs, ggml / "include", ggml / "src")),
         *("-include", str(stubs / "prelude.h")),
     ]
-    sources = [ggml / "src" / "ggml-cuda" / f"{name}.cu" for name in FILES.split()]
+    sources = [ggml / "src" / "ggml-cuda" / f"{name}.cu" for name in files.split()]
     return inputs.compile_hip(sources, chip, device_libs, folder, flags)
 
 
