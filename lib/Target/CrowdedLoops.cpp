@@ -12,8 +12,9 @@
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
-/// A loop that holds more has too few of about 100 SGPRs left to compute in.
-static constexpr uint64_t maxHeldDwords = 64;
+/// Vectors and wide loads both take aligned runs of the about 100 SGPRs. Beside
+/// more dwords of vectors, a wide load finds none.
+static constexpr uint64_t maxHeldDwords = 32;
 
 static bool isSegmentLoad(const Instruction *instruction) {
   const auto *load = dyn_cast<LoadInst>(instruction);
@@ -22,7 +23,7 @@ static bool isSegmentLoad(const Instruction *instruction) {
                m_Intrinsic<Intrinsic::amdgcn_kernarg_segment_ptr>());
 }
 
-/// Whether a nest of loops takes in many values that follow from the arguments
+/// Whether a nest of loops takes in many vectors that follow from the arguments
 /// alone. They stay in SGPRs for as long as it runs.
 static bool hasCrowdedLoop(Function &kernel) {
   LoopInfo loops{DominatorTree(kernel)};
@@ -47,7 +48,8 @@ static bool hasCrowdedLoop(Function &kernel) {
         continue;
       }
       for (const Value *value : instruction.operand_values()) {
-        if (!uniforms.contains(value) || !held.insert({nest, value}).second)
+        if (!value->getType()->isVectorTy() || !uniforms.contains(value) ||
+            !held.insert({nest, value}).second)
           continue;
         heldDwords[nest] += divideCeil(
             kernel.getDataLayout().getTypeStoreSize(value->getType()), 4);

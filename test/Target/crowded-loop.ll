@@ -1,5 +1,5 @@
 ; The registers of a wide load would spill as a whole, so a loop that holds many
-; values gets its arguments dword by dword.
+; vectors gets its arguments dword by dword.
 ; RUN: kabi-compile %s --chip=gfx1100 --emit=llvm | FileCheck %s
 ; RUN: kabi-run %s --chip=gfx1100 --check --kernel=crowded 'i64[8]' 2 2 3 5 7 | FileCheck %s --check-prefix=VALUE
 ; VALUE: {242, 242, 242, 242, 242, 242, 242, 242}
@@ -63,4 +63,18 @@ loop:
   br i1 %more, label %loop, label %done
 done:
   ret void
+}
+
+; Scalars fit the gaps between wide loads, however many there are.
+; CHECK-LABEL: @scalars
+; CHECK: load <16 x i32>, ptr addrspace(4)
+; CHECK-NOT: load i32, ptr addrspace(4)
+define amdgpu_kernel void @scalars(i1024 %a, i1024 %b, i1024 %c) local_unnamed_addr {
+entry:
+  br label %loop
+loop:
+  store volatile i1024 %a, ptr addrspace(1) null
+  store volatile i1024 %b, ptr addrspace(1) null
+  store volatile i1024 %c, ptr addrspace(1) null
+  br label %loop
 }
