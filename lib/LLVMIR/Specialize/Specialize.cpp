@@ -20,6 +20,9 @@ using namespace kabi;
 /// These keep the analyses quick, and the host's table within its limit.
 static constexpr size_t maxSliceSize = 1000, maxCopiedSize = 1500,
                         maxDivisions = 200;
+/// Two thirds of the SGPRs, and most of the 64 VGPRs that full occupancy
+/// leaves.
+static constexpr uint64_t maxPassedDwords = 68, maxCarriedDwords = 48;
 
 namespace {
 using Blocks = SmallVector<BasicBlock *>;
@@ -38,6 +41,7 @@ private:
   bool thaw(FreezeInst &freeze);
   bool hoistDivision(Instruction &division);
   bool splitDivision(Instruction &division);
+  std::optional<std::string> findShortage() const;
   std::optional<std::string> findObstacle(ArrayRef<BasicBlock *> blocks);
   Value *buildGuard(Assumptions needed, ArrayRef<BasicBlock *> fast,
                     IRBuilder<> &entry);
@@ -351,8 +355,33 @@ void Specializer::expandDivisions(const Blocks &blocks, bool isFallback) {
   result.isChanged = true;
 }
 
+/// Where registers are short, the backend may answer any change with spills,
+/// which cost more than cheaper indices save.
+std::optional<std::string> Specializer::findShortage() const {
+  auto countDwords = [&](auto &&values) {
+    uint64_t bytes = 0;
+    for (const Value &value : values)
+      if (!value.use_empty())
+        bytes += kernel.getDataLayout().getTypeStoreSize(value.getType());
+    return bytes / 4;
+  };
+  auto loads = make_filter_range(*slice.GetInsertBlock(), IsaPred<LoadInst>);
+  if (countDwords(kernel.args()) + countDwords(loads) > maxPassedDwords)
+    return formatv("the kernel reads more than {0} dwords of arguments",
+                   maxPassedDwords);
+  LoopInfo loops{DominatorTree(kernel)};
+  for (Loop *loop : loops.getLoopsInPreorder())
+    if (countDwords(loop->getHeader()->phis()) > maxCarriedDwords)
+      return formatv("a loop carries more than {0} dwords", maxCarriedDwords);
+  return std::nullopt;
+}
+
 Specialization Specializer::run(function_ref<void()> hoist) {
   result.isChanged = EliminateUnreachableBlocks(kernel);
+  if (std::optional<std::string> shortage = findShortage()) {
+    result.note = *shortage + ", so registers are short, and divisions stay";
+    return result;
+  }
   // Each of these may make more of the body uniform.
   constexpr unsigned maxRounds = 4;
   bool changed = true;
