@@ -136,7 +136,7 @@ void MachineArguments::loadDwords(ArrayRef<PlacedAccess> accesses) {
           fromBits(builder, loc, bits, part, builder.getI32Type());
   }
 
-  SmallVector<uint32_t> needed;
+  SmallVector<uint32_t> needed, quads;
   bool needsSegment = false;
   for (const PlacedAccess &access : accesses) {
     needsSegment |= access.isSpan();
@@ -145,7 +145,10 @@ void MachineArguments::loadDwords(ArrayRef<PlacedAccess> accesses) {
     for (uint32_t index = begin / 4; index < llvm::divideCeil(end, 4); ++index)
       if (!dwords.contains(index))
         needed.push_back(index);
+    if (end > windowBytes)
+      appendQuads(begin, end - begin, quads);
   }
+  llvm::sort(quads);
   llvm::sort(needed);
   needed.erase(llvm::unique(needed), needed.end());
   if (needed.empty() && !needsSegment)
@@ -168,7 +171,7 @@ void MachineArguments::loadDwords(ArrayRef<PlacedAccess> accesses) {
   // A load takes an aligned run of registers.
   uint32_t maxWidth = std::clamp(getSpareSgprs(kernel) / 2, 1U, 16U);
   for (SegmentLoad load :
-       planLoads(needed, layout.getSize() / 4, maxWidth).loads) {
+       planLoads(needed, layout.getSize() / 4, quads, maxWidth).loads) {
     Type type = builder.getI32Type();
     if (load.numDwords > 1)
       type = VectorType::get(load.numDwords, type);

@@ -4,6 +4,7 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
@@ -23,8 +24,9 @@ static bool isSegmentLoad(const Instruction *instruction) {
                m_Intrinsic<Intrinsic::amdgcn_kernarg_segment_ptr>());
 }
 
-/// Whether a nest of loops takes in many vectors that follow from the arguments
-/// alone. They stay in SGPRs for as long as it runs.
+/// Whether a nest of loops takes in many splats that follow from the arguments
+/// alone. They stay in SGPRs for as long as it runs. A vector that is passed
+/// whole needs none beyond those of its load.
 static bool hasCrowdedLoop(Function &kernel) {
   LoopInfo loops{DominatorTree(kernel)};
   if (loops.empty())
@@ -48,8 +50,8 @@ static bool hasCrowdedLoop(Function &kernel) {
         continue;
       }
       for (const Value *value : instruction.operand_values()) {
-        if (!value->getType()->isVectorTy() || !uniforms.contains(value) ||
-            !held.insert({nest, value}).second)
+        if (!isa<FixedVectorType>(value->getType()) || !isSplatValue(value) ||
+            !uniforms.contains(value) || !held.insert({nest, value}).second)
           continue;
         heldDwords[nest] += divideCeil(
             kernel.getDataLayout().getTypeStoreSize(value->getType()), 4);

@@ -1,5 +1,5 @@
 ; The registers of a wide load would spill as a whole, so a loop that holds many
-; vectors gets its arguments dword by dword.
+; splats gets its arguments dword by dword.
 ; RUN: kabi-compile %s --chip=gfx1100 --emit=llvm | FileCheck %s
 ; RUN: kabi-run %s --chip=gfx1100 --check --kernel=crowded 'i64[8]' 2 2 3 5 7 | FileCheck %s --check-prefix=VALUE
 ; VALUE: {242, 242, 242, 242, 242, 242, 242, 242}

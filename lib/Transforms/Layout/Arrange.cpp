@@ -98,13 +98,20 @@ private:
     SmallVector<uint32_t> dwords = getNeededDwords(items);
     ArrayRef<uint32_t> loaded(lower_bound(dwords, windowDwords), dwords.end());
     unsigned firstLoaded = UINT_MAX;
-    for (const Item &item : items)
-      for (const Need &need : item.needs)
-        if (item.offset + need.offset + need.size > 4 * windowDwords)
-          firstLoaded = std::min(firstLoaded, need.rank);
+    SmallVector<uint32_t> quads;
+    for (const Item &item : items) {
+      for (const Need &need : item.needs) {
+        if (item.offset + need.offset + need.size <= 4 * windowDwords)
+          continue;
+        firstLoaded = std::min(firstLoaded, need.rank);
+        appendQuads(item.offset + need.offset, need.size, quads);
+      }
+    }
+    sort(quads);
 
     Cost cost(size - std::min(size, sizeLimit),
-              planLoads(loaded, size / 4).cost, UINT_MAX - firstLoaded, size);
+              planLoads(loaded, size / 4, quads).cost, UINT_MAX - firstLoaded,
+              size);
     if (!best.empty() && cost >= bestCost)
       return false;
     best.assign(order);

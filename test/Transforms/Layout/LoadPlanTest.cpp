@@ -12,9 +12,10 @@ using namespace kabi;
 
 using Loads = std::vector<std::pair<uint32_t, uint32_t>>;
 
-static Loads plan(llvm::ArrayRef<uint32_t> dwords, uint32_t segmentDwords) {
+static Loads plan(llvm::ArrayRef<uint32_t> dwords, uint32_t segmentDwords,
+                  llvm::ArrayRef<uint32_t> quads = {}) {
   Loads loads;
-  for (SegmentLoad load : planLoads(dwords, segmentDwords).loads)
+  for (SegmentLoad load : planLoads(dwords, segmentDwords, quads).loads)
     loads.emplace_back(load.firstDword, load.numDwords);
   return loads;
 }
@@ -27,6 +28,34 @@ TEST(LoadPlan, BridgesSmallGapsOnly) {
 TEST(LoadPlan, StepsBackRatherThanOverrun) {
   EXPECT_EQ(plan({14, 15, 16}, 17), (Loads{{13, 4}}));
   EXPECT_EQ(plan({0, 1, 2}, 3).size(), 2u);
+}
+
+TEST(LoadPlan, StartsEarlyToAlignQuads) {
+  EXPECT_EQ(plan({3, 4, 5, 6, 7}, 64), (Loads{{3, 8}}));
+  EXPECT_EQ(plan({3, 4, 5, 6, 7}, 64, {4}), (Loads{{0, 8}}));
+}
+
+TEST(LoadPlan, CoversDwordsInTurnWhereverQuadsAre) {
+  std::mt19937 random(2);
+  for (int round = 0; round < 2000; ++round) {
+    SCOPED_TRACE(round);
+    uint32_t size = 1 + random() % 70;
+    std::vector<uint32_t> dwords, quads;
+    for (uint32_t dword = 0; dword < size; ++dword) {
+      if (random() % 3)
+        dwords.push_back(dword);
+      if (random() % 5 == 0)
+        quads.push_back(dword);
+    }
+    size_t next = 0;
+    for (auto [first, count] : plan(dwords, size, quads)) {
+      ASSERT_LE(first + count, size);
+      ASSERT_LT(dwords.at(next) - first, count);
+      while (next < dwords.size() && dwords[next] < first + count)
+        ++next;
+    }
+    ASSERT_EQ(next, dwords.size());
+  }
 }
 
 TEST(Arrange, ManyLoadedValuesGoByNeed) {
