@@ -355,14 +355,30 @@ void Specializer::expandDivisions(const Blocks &blocks, bool isFallback) {
   result.isChanged = true;
 }
 
+/// Returns how much of `value` is read, and so takes registers.
+static uint64_t getUsedBytes(const Value &value, const DataLayout &layout) {
+  // The loads through such a pointer count in its place.
+  if (auto *argument = dyn_cast<Argument>(&value);
+      argument && argument->hasByRefAttr())
+    return 0;
+  SmallPtrSet<const Value *, 8> lanes;
+  for (const User *user : value.users()) {
+    if (!isa<ExtractElementInst>(user) || !isa<Constant>(user->getOperand(1)))
+      return layout.getTypeStoreSize(value.getType()).getKnownMinValue();
+    lanes.insert(user->getOperand(1));
+  }
+  return lanes.size() *
+         layout.getTypeStoreSize(value.getType()->getScalarType())
+             .getKnownMinValue();
+}
+
 /// Where registers are short, the backend may answer any change with spills,
 /// which cost more than cheaper indices save.
 std::optional<std::string> Specializer::findShortage() const {
   auto countDwords = [&](auto &&values) {
     uint64_t bytes = 0;
     for (const Value &value : values)
-      if (!value.use_empty())
-        bytes += kernel.getDataLayout().getTypeStoreSize(value.getType());
+      bytes += getUsedBytes(value, kernel.getDataLayout());
     return bytes / 4;
   };
   auto loads = make_filter_range(*slice.GetInsertBlock(), IsaPred<LoadInst>);
