@@ -15,6 +15,8 @@ using namespace kabi;
 
 static void explainWhatStays(KernelOp kernel) {
   kernel.walk([&](SpanOp span) {
+    if (span.getBegin() == span.getEnd())
+      return;
     Operation *escape = analyzePointerUses(span).escape;
     remarkDeclined(span, "split",
                    "bytes " + Twine(span.getBegin()) + " to " +
