@@ -15,7 +15,7 @@ using namespace llvm::PatternMatch;
 
 /// Vectors and wide loads both take aligned runs of the about 100 SGPRs. Beside
 /// more dwords of vectors, a wide load finds none.
-static constexpr uint64_t maxHeldDwords = 32;
+static constexpr uint64_t maxHeldDwords = 64;
 
 static bool isSegmentLoad(const Instruction *instruction) {
   const auto *load = dyn_cast<LoadInst>(instruction);
@@ -24,9 +24,8 @@ static bool isSegmentLoad(const Instruction *instruction) {
                m_Intrinsic<Intrinsic::amdgcn_kernarg_segment_ptr>());
 }
 
-/// Whether a nest of loops takes in many splats that follow from the arguments
-/// alone. They stay in SGPRs for as long as it runs. A vector that is passed
-/// whole needs none beyond those of its load.
+/// Whether a nest of loops takes in many vectors that follow from the arguments
+/// alone. They stay in SGPRs for as long as it runs.
 static bool hasCrowdedLoop(Function &kernel) {
   LoopInfo loops{DominatorTree(kernel)};
   if (loops.empty())
@@ -50,11 +49,15 @@ static bool hasCrowdedLoop(Function &kernel) {
         continue;
       }
       for (const Value *value : instruction.operand_values()) {
-        if (!isa<FixedVectorType>(value->getType()) || !isSplatValue(value) ||
+        if (!isa<FixedVectorType>(value->getType()) ||
             !uniforms.contains(value) || !held.insert({nest, value}).second)
           continue;
-        heldDwords[nest] += divideCeil(
-            kernel.getDataLayout().getTypeStoreSize(value->getType()), 4);
+        // A vector that is passed whole lies in its load's registers, but a
+        // splat takes its own beside them.
+        heldDwords[nest] +=
+            (isSplatValue(value) ? 2 : 1) *
+            divideCeil(
+                kernel.getDataLayout().getTypeStoreSize(value->getType()), 4);
         if (heldDwords[nest] > maxHeldDwords)
           return true;
       }

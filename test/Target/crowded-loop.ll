@@ -1,5 +1,5 @@
 ; The registers of a wide load would spill as a whole, so a loop that holds many
-; splats gets its arguments dword by dword.
+; vectors gets its arguments dword by dword.
 ; RUN: kabi-compile %s --chip=gfx1100 --emit=llvm | FileCheck %s
 ; RUN: kabi-run %s --chip=gfx1100 --check --kernel=crowded 'i64[8]' 2 2 3 5 7 | FileCheck %s --check-prefix=VALUE
 ; VALUE: {242, 242, 242, 242, 242, 242, 242, 242}
@@ -76,5 +76,19 @@ loop:
   store volatile i1024 %a, ptr addrspace(1) null
   store volatile i1024 %b, ptr addrspace(1) null
   store volatile i1024 %c, ptr addrspace(1) null
+  br label %loop
+}
+
+; Vectors that are passed whole crowd a loop too, when there are twice as many.
+; CHECK-LABEL: @passed
+; CHECK-NOT: load <{{.*}} x i32>
+; CHECK-COUNT-72: load i32, ptr addrspace(4)
+define amdgpu_kernel void @passed(<32 x i32> %a, <32 x i32> %b, <8 x i32> %c) local_unnamed_addr {
+entry:
+  br label %loop
+loop:
+  store volatile <32 x i32> %a, ptr addrspace(1) null
+  store volatile <32 x i32> %b, ptr addrspace(1) null
+  store volatile <8 x i32> %c, ptr addrspace(1) null
   br label %loop
 }

@@ -1,5 +1,5 @@
 ; Vectors are loaded into aligned registers, so none is copied from one SGPR to
-; another. However many a loop holds, they need no more than their loads' registers.
+; another. Ten of them do not crowd a loop.
 ; RUN: kabi-compile %s --chip=gfx1100 --abi=pack --emit=asm | FileCheck %s --check-prefix=PACK
 ; RUN: kabi-compile %s --chip=gfx942 --emit=llvm | FileCheck %s --check-prefix=PRESERVE
 ; PACK-NOT: s_mov_b32 s{{[0-9]+}}, s

@@ -156,9 +156,11 @@ private:
   /// No rule finds its place, so each place is tried.
   void improveLargeItems() {
     constexpr size_t maxItems = 48, maxNeeds = 512, maxRounds = 2;
+    // Planning the loads of a vector takes as long as those of its dwords.
     size_t numNeeds = 0;
     for (const Item &item : items)
-      numNeeds += item.needs.size();
+      for (const Need &need : item.needs)
+        numNeeds += need.size > 8 ? need.size / 4 : 1;
     if (items.size() > maxItems || numNeeds > maxNeeds)
       return;
     bool changed = true;
