@@ -123,6 +123,15 @@ runPipeline(Module &module, TargetMachine &machine, bool hasMovedHiddenFields,
         return pass != promotesPointers ||
                !(*function)->hasFnAttribute(keepFlatName);
       });
+  // No extension point lies between the inliner and this pass.
+  std::string makesVectors =
+      identifyPass(builder, "amdgpu-promote-alloca-to-vector");
+  callbacks.registerBeforeNonSkippedPassCallback(
+      [&](StringRef pass, const Any &unit) {
+        if (pass == makesVectors)
+          wrapStackIndices(
+              *const_cast<Function *>(any_cast<const Function *>(unit)));
+      });
   OptNoneInstrumentation skipsOptNone(/*DebugLogging=*/false);
   skipsOptNone.registerCallbacks(callbacks);
   builder.registerPipelineEarlySimplificationEPCallback(

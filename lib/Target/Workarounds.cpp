@@ -1,5 +1,6 @@
 //===- Workarounds.cpp - Steering clear of backend faults -----------------===//
 
+#include "kabi/LLVMIR/PrivateAddresses.h"
 #include "kabi/Target/Backend.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -240,6 +241,7 @@ static Value *respell(Instruction &instruction, const kabi::Chip &chip,
 void kabi::avoidBackendFaults(Function &function, const Chip &chip) {
   if (function.isDeclaration())
     return;
+  wrapStackIndices(function);
   DominatorTree dominators(function);
   AssumptionCache assumptions(function);
   for (Instruction &instruction :

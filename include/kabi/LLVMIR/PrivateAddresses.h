@@ -24,6 +24,11 @@ struct RebaseStackCopies : llvm::PassInfoMixin<RebaseStackCopies> {
                               llvm::FunctionAnalysisManager &);
 };
 
+/// Makes each step into a stack object that may wrap a single one, by an index
+/// that has wrapped already. When LLVM 22 turns the object into a vector, it
+/// takes the index as it is.
+void wrapStackIndices(llvm::Function &function);
+
 } // namespace kabi
 
 #endif // KABI_LLVMIR_PRIVATEADDRESSES_H
