@@ -2,8 +2,10 @@
 
 #include "kabi/LLVMIR/PrivateAddresses.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
@@ -11,92 +13,170 @@
 using namespace llvm;
 using namespace kabi;
 
-/// Returns the steps from a private `base` that are not known to stay in
-/// bounds, each after those that lead to it.
-static SmallVector<GetElementPtrInst *> findLooseSteps(Value &base) {
+/// Returns a private `base` and the steps, phis and selects that come of it,
+/// each step after the pointer that it starts from. Returns nothing if they mix
+/// with other pointers, as the object then stays where it is.
+static SmallVector<Value *> findPointers(Value &base) {
   if (base.getType() !=
       PointerType::get(base.getContext(), AMDGPUAS::PRIVATE_ADDRESS))
     return {};
-  SmallVector<Value *> pointers = {&base};
+  SetVector<Value *, SmallVector<Value *>> pointers;
+  pointers.insert(&base);
   for (size_t i = 0; i < pointers.size(); ++i)
     for (User *user : pointers[i]->users())
-      if (isa<GetElementPtrInst>(user) && user->getType() == base.getType())
-        pointers.push_back(user);
-  SmallVector<GetElementPtrInst *> steps;
+      if (isa<GetElementPtrInst, PHINode, SelectInst>(user) &&
+          user->getType() == base.getType())
+        pointers.insert(user);
   for (Value *pointer : drop_begin(pointers))
-    if (auto *step = cast<GetElementPtrInst>(pointer); !step->isInBounds())
-      steps.push_back(step);
+    for (Value *source : cast<User>(pointer)->operands())
+      if (source->getType() == base.getType() && !pointers.contains(source))
+        return {};
+  return pointers.takeVector();
+}
+
+/// Returns a bound on the bytes that the terms of `step` move, taken together.
+static uint64_t getReach(GetElementPtrInst &step) {
+  const DataLayout &dataLayout = step.getDataLayout();
+  uint64_t reach = 0;
+  for (auto term = gep_type_begin(step); term != gep_type_end(step); ++term) {
+    uint64_t count = 1, stride = 0;
+    if (StructType *type = term.getStructTypeOrNull()) {
+      stride = dataLayout.getTypeAllocSize(type).getKnownMinValue();
+    } else {
+      unsigned bits = ComputeMaxSignificantBits(term.getOperand(), dataLayout);
+      count <<= std::min(bits - 1, 32U);
+      stride = term.getSequentialElementStride(dataLayout).getKnownMinValue();
+    }
+    reach = SaturatingMultiplyAdd(count, stride, reach);
+  }
+  // No lane has a larger stack.
+  constexpr uint64_t largestObject = 1 << 24;
+  return step.isInBounds() ? std::min(reach, largestObject) : reach;
+}
+
+/// Returns the steps among `pointers` whose offsets may depend on the width of
+/// the sum, given that those before them no longer do.
+static SmallVector<GetElementPtrInst *>
+findWrappingSteps(ArrayRef<Value *> pointers) {
+  constexpr uint64_t limit = uint64_t(1) << 31;
+  SmallVector<GetElementPtrInst *> steps;
+  DenseMap<Value *, uint64_t> reaches;
+  for (Value *pointer : drop_begin(pointers)) {
+    uint64_t reach = limit;
+    if (auto *step = dyn_cast<GetElementPtrInst>(pointer)) {
+      reach = SaturatingAdd(reaches.lookup(step->getPointerOperand()),
+                            getReach(*step));
+      if (reach >= limit && !step->isInBounds())
+        steps.push_back(step);
+    }
+    reaches[pointer] = std::min(reach, limit);
+  }
   return steps;
 }
 
-/// Returns the bytes from `base` to `step`, modulo 2^32.
-static Value *emitOffset(IRBuilder<> &builder, Value &base,
-                         GetElementPtrInst &step) {
-  Value *sum = builder.getInt32(0);
-  for (Value *link = &step; link != &base;
-       link = cast<User>(link)->getOperand(0))
-    sum = builder.CreateAdd(
-        emitGEPOffset(&builder, step.getDataLayout(), cast<User>(link)), sum);
-  return sum;
+/// Returns the bytes from the first of `pointers` to each, modulo 2^32.
+static DenseMap<Value *, Value *> emitOffsets(ArrayRef<Value *> pointers) {
+  IRBuilder<> builder(pointers.front()->getContext());
+  DenseMap<Value *, Value *> offsets = {{pointers[0], builder.getInt32(0)}};
+  SmallVector<Instruction *> merges;
+  for (Value *pointer : drop_begin(pointers)) {
+    builder.SetInsertPoint(cast<Instruction>(pointer));
+    if (auto *step = dyn_cast<GetElementPtrInst>(pointer)) {
+      Value *start = offsets.at(step->getPointerOperand());
+      offsets[pointer] = builder.CreateAdd(
+          emitGEPOffset(&builder, step->getDataLayout(), step), start);
+      continue;
+    }
+    merges.push_back(cast<Instruction>(pointer)->clone());
+    merges.back()->mutateType(builder.getInt32Ty());
+    offsets[pointer] = builder.Insert(merges.back());
+  }
+  for (Instruction *merge : merges)
+    for (Use &source : merge->operands())
+      if (Value *offset = offsets.lookup(source))
+        source = offset;
+  return offsets;
+}
+
+/// Makes each step that may wrap a single one from the first of `pointers`, by
+/// an index of 2^`unit` bytes that has wrapped already.
+static bool rebase(ArrayRef<Value *> pointers, unsigned unit) {
+  if (pointers.empty())
+    return false;
+  SmallVector<GetElementPtrInst *> steps = findWrappingSteps(pointers);
+  if (steps.empty())
+    return false;
+  DenseMap<Value *, Value *> offsets = emitOffsets(pointers);
+  for (GetElementPtrInst *step : steps) {
+    IRBuilder<> builder(step);
+    Value *index = offsets.at(step);
+    Type *element = builder.getInt8Ty();
+    if (unit) {
+      index = builder.CreateAShr(index, unit);
+      element = ArrayType::get(element, 1 << unit);
+    }
+    step->replaceAllUsesWith(builder.CreateGEP(element, pointers[0], index));
+    step->eraseFromParent();
+  }
+  // InstCombine gives up on a copy if it finds a new step before the phi or the
+  // select that the step feeds.
+  pointers[0]->sortUseList([](const Use &left, const Use &right) {
+    return isa<PHINode, SelectInst>(left.getUser()) &&
+           !isa<PHINode, SelectInst>(right.getUser());
+  });
+  return true;
 }
 
 bool kabi::rebaseWrappingSteps(Value &base) {
-  SmallVector<GetElementPtrInst *> steps = findLooseSteps(base);
-  for (GetElementPtrInst *step : steps) {
-    IRBuilder<> builder(step);
-    step->replaceAllUsesWith(
-        builder.CreatePtrAdd(&base, emitOffset(builder, base, *step)));
-    step->eraseFromParent();
-  }
-  return !steps.empty();
+  return rebase(findPointers(base), /*unit=*/0);
 }
 
-/// If the offset from `base` to `step` may wrap, returns the log2 of a unit
-/// that divides it.
-static std::optional<unsigned> getWrappingUnit(Value &base,
-                                               GetElementPtrInst &step) {
-  SmallMapVector<Value *, APInt, 4> scales;
-  APInt constant(32, 0);
-  for (Value *link = &step; link != &base;
-       link = cast<User>(link)->getOperand(0))
-    if (!cast<GEPOperator>(link)->collectOffset(step.getDataLayout(), 32,
-                                                scales, constant))
-      return std::nullopt;
-  // No vector has wider elements.
-  unsigned unit = std::min(constant.countr_zero(), 4U);
-  ConstantRange total(constant.sext(64));
-  for (auto &[index, scale] : scales) {
-    unit = std::min(unit, scale.countr_zero());
-    KnownBits bits = computeKnownBits(index, step.getDataLayout());
-    total = total.add(ConstantRange::fromKnownBits(bits.sextOrTrunc(32), true)
-                          .signExtend(64)
-                          .multiply(scale.sext(64)));
-  }
-  if (total.getSignedMin().sge(INT32_MIN) &&
-      total.getSignedMax().sle(UINT32_MAX))
+/// If LLVM may make a vector of `object`, returns the log2 of a unit that
+/// divides all its steps. That takes a small object, no phi or select, and one
+/// variable at most on the way to each pointer.
+static std::optional<unsigned> getVectorUnit(AllocaInst &object,
+                                             ArrayRef<Value *> pointers) {
+  const DataLayout &dataLayout = object.getDataLayout();
+  std::optional<TypeSize> size = object.getAllocationSize(dataLayout);
+  uint64_t registers = object.getFunction()->getFnAttributeAsParsedInteger(
+      "amdgpu-promote-alloca-to-vector-max-regs", 32);
+  if (pointers.empty() || !size || size->getKnownMinValue() > 4 * registers)
     return std::nullopt;
+  // No vector has wider elements.
+  unsigned unit = 4;
+  DenseMap<Value *, Value *> variables;
+  for (Value *pointer : drop_begin(pointers)) {
+    auto *step = dyn_cast<GetElementPtrInst>(pointer);
+    SmallMapVector<Value *, APInt, 4> scales;
+    APInt constant(32, 0);
+    if (!step || !step->collectOffset(dataLayout, 32, scales, constant))
+      return std::nullopt;
+    unit = std::min(unit, constant.countr_zero());
+    Value *variable = variables.lookup(step->getPointerOperand());
+    for (auto &[index, scale] : scales) {
+      if (variable && variable != index)
+        return std::nullopt;
+      variable = index;
+      // InstCombine turns the index that `rebase` makes back into bytes.
+      KnownBits bits = computeKnownBits(index, dataLayout);
+      unit = std::min(unit, scale.countr_zero() + bits.countMinTrailingZeros());
+    }
+    variables[step] = variable;
+  }
   return unit;
 }
 
-void kabi::wrapStackIndices(Function &function) {
-  for (Instruction &object : function.front()) {
-    if (!isa<AllocaInst>(object))
+bool kabi::wrapVectorIndices(Function &function) {
+  bool changed = false;
+  for (Instruction &instruction : function.front()) {
+    auto *object = dyn_cast<AllocaInst>(&instruction);
+    if (!object)
       continue;
-    SmallVector<GetElementPtrInst *> steps = findLooseSteps(object);
-    // Last steps first, so that those which only lead to them fall away.
-    for (GetElementPtrInst *step : reverse(steps)) {
-      if (step->use_empty()) {
-        step->eraseFromParent();
-      } else if (std::optional<unsigned> unit =
-                     getWrappingUnit(object, *step)) {
-        IRBuilder<> builder(step);
-        step->replaceAllUsesWith(builder.CreateGEP(
-            ArrayType::get(builder.getInt8Ty(), 1 << *unit), &object,
-            builder.CreateLShr(emitOffset(builder, object, *step), *unit)));
-        step->eraseFromParent();
-      }
-    }
+    SmallVector<Value *> pointers = findPointers(*object);
+    if (std::optional<unsigned> unit = getVectorUnit(*object, pointers))
+      changed |= rebase(pointers, *unit);
   }
+  return changed;
 }
 
 /// Whether anything is copied to `pointer`. Any source counts, as the optimiser
@@ -112,12 +192,29 @@ static bool isCopy(Value &pointer) {
   });
 }
 
-PreservedAnalyses RebaseStackCopies::run(Function &function,
-                                         FunctionAnalysisManager &) {
+bool StackCopyGuard::hold(Function &function) {
   bool changed = false;
-  for (Instruction &instruction : function.front())
-    if (isa<AllocaInst>(instruction) && isCopy(instruction))
-      changed |= rebaseWrappingSteps(instruction);
-  return changed ? PreservedAnalyses::allInSet<CFGAnalyses>()
-                 : PreservedAnalyses::all();
+  for (Instruction &object : function.front()) {
+    if (!isa<AllocaInst>(object) || !isCopy(object))
+      continue;
+    changed |= rebaseWrappingSteps(object);
+    for (Value *pointer : findPointers(object)) {
+      auto *step = dyn_cast<GetElementPtrInst>(pointer);
+      if (!step)
+        continue;
+      // InstCombine splits only an index that has no other use.
+      for (Value *index : step->indices())
+        if (isa<Instruction>(index))
+          extraUses.emplace_back(IRBuilder<>(step).CreateIntrinsic(
+              Intrinsic::fake_use, {}, index));
+    }
+  }
+  return changed || !extraUses.empty();
+}
+
+void StackCopyGuard::release() {
+  for (Value *use : extraUses)
+    if (use)
+      cast<Instruction>(use)->eraseFromParent();
+  extraUses.clear();
 }

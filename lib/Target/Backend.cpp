@@ -13,6 +13,7 @@
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/IPO/Internalize.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
 
 #include <mutex>
 
@@ -123,25 +124,8 @@ runPipeline(Module &module, TargetMachine &machine, bool hasMovedHiddenFields,
         return pass != promotesPointers ||
                !(*function)->hasFnAttribute(keepFlatName);
       });
-  // No extension point lies between the inliner and this pass.
-  std::string makesVectors =
-      identifyPass(builder, "amdgpu-promote-alloca-to-vector");
-  callbacks.registerBeforeNonSkippedPassCallback(
-      [&](StringRef pass, const Any &unit) {
-        if (pass == makesVectors)
-          wrapStackIndices(
-              *const_cast<Function *>(any_cast<const Function *>(unit)));
-      });
   OptNoneInstrumentation skipsOptNone(/*DebugLogging=*/false);
   skipsOptNone.registerCallbacks(callbacks);
-  builder.registerPipelineEarlySimplificationEPCallback(
-      [](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
-        passes.addPass(createModuleToFunctionPassAdaptor(RebaseStackCopies()));
-      });
-  builder.registerPeepholeEPCallback(
-      [](FunctionPassManager &passes, OptimizationLevel) {
-        passes.addPass(RebaseStackCopies());
-      });
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;
@@ -151,6 +135,26 @@ runPipeline(Module &module, TargetMachine &machine, bool hasMovedHiddenFields,
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, components, modules);
+  // Any pass may expose a stack object or split its steps, and no extension
+  // point lies just before the two that replace such objects.
+  std::string makesVectors =
+      identifyPass(builder, "amdgpu-promote-alloca-to-vector");
+  StackCopyGuard copies;
+  callbacks.registerBeforeNonSkippedPassCallback([&](StringRef pass,
+                                                     const Any &unit) {
+    if (pass != makesVectors && pass != InstCombinePass::name())
+      return;
+    auto &function = *const_cast<Function *>(any_cast<const Function *>(unit));
+    if (pass == makesVectors ? wrapVectorIndices(function)
+                             : copies.hold(function))
+      functions.invalidate(function,
+                           PreservedAnalyses::allInSet<CFGAnalyses>());
+  });
+  callbacks.registerAfterPassCallback(
+      [&](StringRef pass, const Any &, const PreservedAnalyses &) {
+        if (pass == InstCombinePass::name())
+          copies.release();
+      });
 
   ModulePassManager passes;
   build(builder, passes);

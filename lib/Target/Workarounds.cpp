@@ -241,7 +241,7 @@ static Value *respell(Instruction &instruction, const kabi::Chip &chip,
 void kabi::avoidBackendFaults(Function &function, const Chip &chip) {
   if (function.isDeclaration())
     return;
-  wrapStackIndices(function);
+  wrapVectorIndices(function);
   DominatorTree dominators(function);
   AssumptionCache assumptions(function);
   for (Instruction &instruction :

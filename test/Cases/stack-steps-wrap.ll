@@ -5,11 +5,14 @@
 ; RUN: %{run} --kernel=copy_of_copy | FileCheck %s
 ; RUN: %{run} --kernel=aggregate | FileCheck %s
 ; RUN: %{run} --kernel=loop | FileCheck %s
+; RUN: %{run} --kernel=late_copy | FileCheck %s
+; RUN: %{run} --kernel=moved | FileCheck %s
+; RUN: %{run} --kernel=joined | FileCheck %s
 ; CHECK: out = {13}
 
 ; The objects go all the same, but for the one whose address is stored.
 ; RUN: %figures %s | FileCheck %s --check-prefix=FIGURES
-; FIGURES-COUNT-6: {{(aggregate|loop).*}}scratch=0
+; FIGURES-COUNT-15: {{(aggregate|loop|late_copy|moved|joined).*}}scratch=0
 
 target triple = "amdgcn-amd-amdhsa"
 
@@ -56,6 +59,58 @@ loop:
 done:
   %far = getelementptr i32, ptr addrspace(5) %copy, i32 %id
   %near = getelementptr i32, ptr addrspace(5) %far, i32 -1000000000
+  %value = load i32, ptr addrspace(5) %near
+  store i32 %value, ptr addrspace(1) %out
+  ret void
+}
+
+; One run of InstCombine would split the index, and then find the store dead.
+define amdgpu_kernel void @late_copy(ptr addrspace(1) %out, i32 %id, ptr addrspace(4) byref([8 x i32]) %table) {
+entry:
+  %copy = alloca [8 x i32], addrspace(5)
+  call void @llvm.memcpy(ptr addrspace(5) %copy, ptr addrspace(4) %table, i64 32, i1 false)
+  %index = sub i32 %id, 1000000000
+  %near = getelementptr inbounds i32, ptr addrspace(5) %copy, i32 %index
+  %value = load i32, ptr addrspace(5) %near
+  store i32 %value, ptr addrspace(1) %out
+  %even = mul i32 %id, 6
+  %odd = trunc i32 %even to i1
+  br i1 %odd, label %never, label %done
+never:
+  store i32 1, ptr addrspace(5) %copy
+  br label %done
+done:
+  ret void
+}
+
+; This looks like a copy, and becomes a vector.
+define amdgpu_kernel void @moved(ptr addrspace(1) %out, i32 %id, ptr addrspace(4) byref([8 x i32]) %table) {
+entry:
+  %copy = alloca [8 x i32], addrspace(5)
+  %all = load <8 x i32>, ptr addrspace(4) %table, align 4
+  store <8 x i32> %all, ptr addrspace(5) %copy, align 4
+  %second = getelementptr inbounds i32, ptr addrspace(5) %copy, i32 1
+  call void @llvm.memmove(ptr addrspace(5) align 4 %copy, ptr addrspace(5) align 4 %second, i64 28, i1 false)
+  %far = getelementptr i32, ptr addrspace(5) %copy, i32 %id
+  %near = getelementptr i32, ptr addrspace(5) %far, i32 -1000000001
+  %value = load i32, ptr addrspace(5) %near
+  store i32 %value, ptr addrspace(1) %out
+  ret void
+}
+
+define amdgpu_kernel void @joined(ptr addrspace(1) %out, i32 %id, ptr addrspace(4) byref([8 x i32]) %table) {
+entry:
+  %copy = alloca [8 x i32], addrspace(5)
+  call void @llvm.memcpy(ptr addrspace(5) %copy, ptr addrspace(4) %table, i64 32, i1 false)
+  %large = icmp ugt i32 %id, 7
+  br i1 %large, label %step, label %done
+step:
+  %far = getelementptr i32, ptr addrspace(5) %copy, i32 %id
+  store volatile i32 0, ptr addrspace(1) %out
+  br label %done
+done:
+  %start = phi ptr addrspace(5) [ %far, %step ], [ %copy, %entry ]
+  %near = getelementptr i32, ptr addrspace(5) %start, i32 -1000000000
   %value = load i32, ptr addrspace(5) %near
   store i32 %value, ptr addrspace(1) %out
   ret void

@@ -8,8 +8,8 @@
 #ifndef KABI_LLVMIR_PRIVATEADDRESSES_H
 #define KABI_LLVMIR_PRIVATEADDRESSES_H
 
-#include "llvm/IR/PassManager.h"
-#include "llvm/IR/Value.h"
+#include "llvm/IR/Function.h"
+#include "llvm/IR/ValueHandle.h"
 
 namespace kabi {
 
@@ -17,17 +17,22 @@ namespace kabi {
 /// single one, by a sum of 32 bits. Returns whether there was such a step.
 bool rebaseWrappingSteps(llvm::Value &base);
 
-/// Does so for the stack copies that InstCombine may replace, since LLVM 22
-/// widens their steps as they are.
-struct RebaseStackCopies : llvm::PassInfoMixin<RebaseStackCopies> {
-  llvm::PreservedAnalyses run(llvm::Function &function,
-                              llvm::FunctionAnalysisManager &);
-};
+/// Does so for the stack objects that may become vectors, since LLVM 22 takes
+/// their indices as they are.
+bool wrapVectorIndices(llvm::Function &function);
 
-/// Makes each step into a stack object that may wrap a single one, by an index
-/// that has wrapped already. When LLVM 22 turns the object into a vector, it
-/// takes the index as it is.
-void wrapStackIndices(llvm::Function &function);
+/// Brackets a run of InstCombine, which in LLVM 22 may at any point replace a
+/// stack copy, and widen its steps as they are.
+class StackCopyGuard {
+public:
+  /// Rebases the steps in each copy, and keeps them from being split again.
+  /// Returns whether `function` has changed.
+  bool hold(llvm::Function &function);
+  void release();
+
+private:
+  llvm::SmallVector<llvm::WeakVH> extraUses;
+};
 
 } // namespace kabi
 
