@@ -3,35 +3,37 @@
 #include "kabi/LLVMIR/PrivateAddresses.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace llvm;
 using namespace kabi;
 
-/// Returns a private `base` and the steps, phis and selects that come of it,
-/// each step after the pointer that it starts from. Returns nothing if they mix
-/// with other pointers, as the object then stays where it is.
-static SmallVector<Value *> findPointers(Value &base) {
-  if (base.getType() !=
-      PointerType::get(base.getContext(), AMDGPUAS::PRIVATE_ADDRESS))
-    return {};
-  SetVector<Value *, SmallVector<Value *>> pointers;
+using Pointers = SetVector<Value *, SmallVector<Value *>>;
+
+static bool isPrivate(const Value &pointer) {
+  return pointer.getType()->isPtrOrPtrVectorTy() &&
+         pointer.getType()->getPointerAddressSpace() ==
+             AMDGPUAS::PRIVATE_ADDRESS;
+}
+
+/// Returns `base` and the steps, phis and selects that come of it, each step
+/// after the pointer that it starts from.
+static Pointers findPointers(Value &base) {
+  Pointers pointers;
   pointers.insert(&base);
   for (size_t i = 0; i < pointers.size(); ++i)
     for (User *user : pointers[i]->users())
       if (isa<GetElementPtrInst, PHINode, SelectInst>(user) &&
           user->getType() == base.getType())
         pointers.insert(user);
-  for (Value *pointer : drop_begin(pointers))
-    for (Value *source : cast<User>(pointer)->operands())
-      if (source->getType() == base.getType() && !pointers.contains(source))
-        return {};
-  return pointers.takeVector();
+  return pointers;
 }
 
 /// Returns a bound on the bytes that the terms of `step` move, taken together.
@@ -101,8 +103,6 @@ static DenseMap<Value *, Value *> emitOffsets(ArrayRef<Value *> pointers) {
 /// Makes each step that may wrap a single one from the first of `pointers`, by
 /// an index of 2^`unit` bytes that has wrapped already.
 static bool rebase(ArrayRef<Value *> pointers, unsigned unit) {
-  if (pointers.empty())
-    return false;
   SmallVector<GetElementPtrInst *> steps = findWrappingSteps(pointers);
   if (steps.empty())
     return false;
@@ -128,20 +128,29 @@ static bool rebase(ArrayRef<Value *> pointers, unsigned unit) {
 }
 
 bool kabi::rebaseWrappingSteps(Value &base) {
-  return rebase(findPointers(base), /*unit=*/0);
+  return isPrivate(base) &&
+         rebase(findPointers(base).getArrayRef(), /*unit=*/0);
 }
 
 /// If LLVM may make a vector of `object`, returns the log2 of a unit that
-/// divides all its steps. That takes a small object, no phi or select, and one
-/// variable at most on the way to each pointer.
+/// divides all its steps. That takes a small object, no copy to or from
+/// another, no phi or select, and one variable at most on the way to each
+/// pointer.
 static std::optional<unsigned> getVectorUnit(AllocaInst &object,
-                                             ArrayRef<Value *> pointers) {
+                                             const Pointers &pointers) {
   const DataLayout &dataLayout = object.getDataLayout();
   std::optional<TypeSize> size = object.getAllocationSize(dataLayout);
   uint64_t registers = object.getFunction()->getFnAttributeAsParsedInteger(
       "amdgpu-promote-alloca-to-vector-max-regs", 32);
-  if (pointers.empty() || !size || size->getKnownMinValue() > 4 * registers)
+  if (!size || size->getKnownMinValue() > 4 * registers)
     return std::nullopt;
+  for (Value *pointer : pointers)
+    for (User *user : pointer->users())
+      if (auto *copy = dyn_cast<MemTransferInst>(user);
+          copy && isa<Constant>(copy->getLength()) &&
+          !(pointers.contains(copy->getRawDest()) &&
+            pointers.contains(copy->getRawSource())))
+        return std::nullopt;
   // No vector has wider elements.
   unsigned unit = 4;
   DenseMap<Value *, Value *> variables;
@@ -170,46 +179,105 @@ bool kabi::wrapVectorIndices(Function &function) {
   bool changed = false;
   for (Instruction &instruction : function.front()) {
     auto *object = dyn_cast<AllocaInst>(&instruction);
-    if (!object)
+    if (!object || !isPrivate(*object))
       continue;
-    SmallVector<Value *> pointers = findPointers(*object);
+    Pointers pointers = findPointers(*object);
     if (std::optional<unsigned> unit = getVectorUnit(*object, pointers))
-      changed |= rebase(pointers, *unit);
+      changed |= rebase(pointers.getArrayRef(), *unit);
   }
   return changed;
 }
 
-/// Whether anything is copied to `pointer`. Any source counts, as the optimiser
-/// may yet trace it to constant memory.
-static bool isCopy(Value &pointer) {
-  return any_of(pointer.users(), [&](User *user) {
-    if (auto *copy = dyn_cast<MemTransferInst>(user))
-      return copy->getRawDest() == &pointer;
-    auto *step = dyn_cast<GetElementPtrInst>(user);
-    return (isa<AddrSpaceCastInst>(user) ||
-            (step && step->hasAllZeroIndices())) &&
-           isCopy(*user);
-  });
+/// Whether `fill` copies to the start of `object` from memory that InstCombine
+/// can read in its place.
+static bool copiesConstant(MemTransferInst &fill, AllocaInst &object) {
+  Value *source = fill.getRawSource();
+  if (fill.getRawDest() != &object || isa<Instruction>(source) ||
+      !isDereferenceablePointer(source, object.getAllocatedType(),
+                                object.getDataLayout()))
+    return false;
+  auto *argument = dyn_cast<Argument>(source);
+  return !argument ||
+         AMDGPU::isConstantAddressSpace(fill.getSourceAddressSpace()) ||
+         (argument->hasNoAliasAttr() && argument->onlyReadsMemory());
+}
+
+namespace {
+/// Whether a stack object is a mere copy of constant memory.
+enum class IsCopy { No, Yes, NotYet };
+} // namespace
+
+static IsCopy classify(AllocaInst &object, const Pointers &pointers) {
+  SmallVector<MemTransferInst *> fills;
+  bool isWritten = false;
+  auto isForeign = [&](Value *source) {
+    return source->getType() == object.getType() && !pointers.contains(source);
+  };
+  for (Value *pointer : pointers) {
+    for (Use &use : pointer->uses()) {
+      auto *user = cast<Instruction>(use.getUser());
+      if (auto *copy = dyn_cast<MemTransferInst>(user)) {
+        if (&use == &copy->getRawDestUse())
+          fills.push_back(copy);
+      } else if (isa<MemSetInst>(user) ||
+                 (isa<StoreInst>(user) &&
+                  use.getOperandNo() == StoreInst::getPointerOperandIndex())) {
+        isWritten = true;
+      } else if (pointers.contains(user)
+                     ? any_of(user->operands(), isForeign)
+                     : !isa<LoadInst, LifetimeIntrinsic>(user)) {
+        return IsCopy::NotYet;
+      }
+    }
+  }
+  if (fills.empty())
+    return IsCopy::No;
+  return !isWritten && fills.size() == 1 && copiesConstant(*fills[0], object)
+             ? IsCopy::Yes
+             : IsCopy::NotYet;
 }
 
 bool StackCopyGuard::hold(Function &function) {
-  bool changed = false;
-  for (Instruction &object : function.front()) {
-    if (!isa<AllocaInst>(object) || !isCopy(object))
-      continue;
-    changed |= rebaseWrappingSteps(object);
-    for (Value *pointer : findPointers(object)) {
-      auto *step = dyn_cast<GetElementPtrInst>(pointer);
-      if (!step)
-        continue;
-      // InstCombine splits only an index that has no other use.
-      for (Value *index : step->indices())
-        if (isa<Instruction>(index))
-          extraUses.emplace_back(IRBuilder<>(step).CreateIntrinsic(
-              Intrinsic::fake_use, {}, index));
-    }
+  SmallVector<AllocaInst *> objects;
+  bool copies = false, mayWrap = false;
+  for (Instruction &instruction : instructions(function)) {
+    copies |= isa<MemTransferInst>(instruction);
+    if (auto *object = dyn_cast<AllocaInst>(&instruction);
+        object && isPrivate(*object))
+      objects.push_back(object);
+    if (auto *step = dyn_cast<GetElementPtrInst>(&instruction);
+        step && isPrivate(*step))
+      mayWrap |= !step->isInBounds() || !step->hasAllConstantIndices();
   }
-  return changed || !extraUses.empty();
+  if (!copies || !mayWrap)
+    return false;
+
+  auto addUse = [&](Value *value, Instruction *before) {
+    CallInst *use =
+        IRBuilder<>(before).CreateIntrinsic(Intrinsic::fake_use, {}, value);
+    extraUses.emplace_back(use);
+    return use;
+  };
+  bool hasCopy = false;
+  for (AllocaInst *object : objects) {
+    IsCopy isCopy = classify(*object, findPointers(*object));
+    // It stays for now, as the run could find steps that nothing has rebased.
+    if (isCopy == IsCopy::NotYet)
+      addUse(object, object->getNextNode())
+          ->addParamAttr(0, Attribute::getWithCaptureInfo(function.getContext(),
+                                                          CaptureInfo::none()));
+    if (isCopy != IsCopy::Yes)
+      continue;
+    hasCopy = true;
+    rebaseWrappingSteps(*object);
+    // InstCombine splits only an index that has no other use.
+    for (Value *pointer : findPointers(*object))
+      if (auto *step = dyn_cast<GetElementPtrInst>(pointer))
+        for (Value *index : step->indices())
+          if (isa<Instruction>(index))
+            addUse(index, step);
+  }
+  return hasCopy;
 }
 
 void StackCopyGuard::release() {

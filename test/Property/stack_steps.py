@@ -41,6 +41,7 @@ class Kernel:
         self.lines, self.arguments, self.expected = [], [], []
         self.block = "%entry"
         self.pointers = [Pointer("%array", 0)]
+        self.allocate()
         self.fill()
         for index in range(READS):
             self.read(index)
@@ -68,12 +69,28 @@ class Kernel:
         size = 4 * self.length
         return f"call void @llvm.memcpy({STACK} {to}, {source}, i64 {size}, i1 0)"
 
+    def late_false(self):
+        """Only InstCombine finds this false, and only when it has got this far."""
+        even = self.emit(f"mul i32 {self.argument(5)}, 6")
+        return self.emit(f"trunc i32 {even} to i1")
+
+    def allocate(self):
+        if self.choose.random() < 0.1:
+            skips = self.emit(f"icmp ne i32 {self.argument(0)}, 0")
+            self.lines.append(f"br i1 {skips}, label %skip, label %body")
+            self.lines += ["skip:", "ret void"]
+            self.start("%body")
+        self.lines.append(f"%array = alloca [{self.length} x i32], addrspace(5)")
+
     def fill(self):
         array = f"[{self.length} x i32]"
+        zero = self.emit(f"zext i1 {self.late_false()} to i32")
+        start = self.emit(f"getelementptr i32, {STACK} %array, i32 {zero}")
         self.lines += self.choose.choice(
             [
                 [self.copy("%array", "ptr addrspace(4) @table")],
                 [self.copy("%array", "ptr addrspace(4) %table")],
+                [self.copy(start, "ptr addrspace(4) %table")],
                 [f"call void @fill({STACK} %array)"],
                 [
                     self.copy("%other", "ptr addrspace(4) %table"),
@@ -161,8 +178,21 @@ class Kernel:
         ways = [f"load {STACK}, {STACK} %slot", f"call {STACK} @fetch({STACK} %slot)"]
         return Pointer(self.emit(self.choose.choice(ways)), pointer.offset)
 
+    def mix(self, pointer):
+        name = self.emit(
+            f"select i1 {self.late_false()}, {STACK} %other, {STACK} {pointer.name}"
+        )
+        return Pointer(name, pointer.offset)
+
+    def take_lane(self, pointer):
+        indices = "<2 x i32> <i32 0, i32 1>"
+        lanes = self.emit(f"getelementptr i32, {STACK} {pointer.name}, {indices}")
+        name = self.emit(f"extractelement <2 x {STACK}> {lanes}, i32 1")
+        return Pointer(name, (pointer.offset + 4) % 2**32)
+
     def read(self, index):
-        moves = [self.step] * 4 + [self.select, self.branch, self.walk, self.park]
+        moves = [self.step] * 6 + [self.select, self.branch, self.walk]
+        moves += [self.park, self.mix, self.take_lane]
         pointer = self.choose.choice(self.pointers)
         for move in self.choose.choices(moves, k=self.choose.randrange(4)):
             pointer = move(pointer)
@@ -176,10 +206,7 @@ class Kernel:
         self.lines.append(f"store i32 {value}, ptr addrspace(1) {to}")
 
     def store_never(self):
-        """The array is a mere copy only once InstCombine has got this far."""
-        even = self.emit(f"mul i32 {self.argument(5)}, 6")
-        is_odd = self.emit(f"trunc i32 {even} to i1")
-        self.lines.append(f"br i1 {is_odd}, label %never, label %end")
+        self.lines.append(f"br i1 {self.late_false()}, label %never, label %end")
         self.start("%never")
         self.lines += [f"store i32 1, {STACK} %array", "br label %end"]
         self.start("%end")
@@ -201,7 +228,6 @@ class Kernel:
             define amdgpu_kernel void @k(ptr addrspace(1) %out,
                 ptr addrspace(4) byref([64 x i32]) align 4 %table{parameters}) {{
             entry:
-              %array = alloca [{self.length} x i32], addrspace(5)
               %other = alloca [{self.length} x i32], addrspace(5)
               %slot = alloca {STACK}, addrspace(5)
               %last = getelementptr i32, ptr addrspace(1) %out, i32 {READS}

@@ -25,8 +25,9 @@ bool wrapVectorIndices(llvm::Function &function);
 /// stack copy, and widen its steps as they are.
 class StackCopyGuard {
 public:
-  /// Rebases the steps in each copy, and keeps them from being split again.
-  /// Returns whether `function` has changed.
+  /// Rebases the steps in each copy, and keeps them from being split again. An
+  /// object that the run might yet find to be a copy is kept for a later run.
+  /// Returns whether there is a copy, and so work for InstCombine.
   bool hold(llvm::Function &function);
   void release();
 
