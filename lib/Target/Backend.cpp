@@ -2,11 +2,13 @@
 
 #include "kabi/Target/Backend.h"
 
-#include "WrappingIndices.h"
+#include "BackendPasses.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/LLVMIR/PrivateAddresses.h"
+#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/PassInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -214,6 +216,30 @@ void Backend::runPasses(Module &module, StringRef pipeline, StringRef mark) {
               });
 }
 
+namespace {
+/// The backend's passes, with kabi's own put among them.
+struct BackendPasses : legacy::PassManager {
+  explicit BackendPasses(const TargetMachine &machine) : machine(machine) {}
+
+  void add(Pass *pass) override {
+    const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
+    StringRef name = info ? info->getPassArgument() : "";
+    if (name == "slsr") {
+      auto [hide, reveal] = createIndexHidingPasses();
+      for (Pass *each : {hide, pass, reveal})
+        PassManager::add(each);
+      return;
+    }
+    // This is the last pass on IR.
+    if (name == "stack-protector")
+      PassManager::add(createLaneAddressPass(machine));
+    PassManager::add(pass);
+  }
+
+  const TargetMachine &machine;
+};
+} // namespace
+
 static std::string emitFile(Module &module, TargetMachine &machine,
                             CodeGenFileType type) {
   // The backend leaves the last function's attributes in the options.
@@ -225,7 +251,7 @@ static std::string emitFile(Module &module, TargetMachine &machine,
   SmallString<0> bytes;
   {
     raw_svector_ostream stream(bytes);
-    BackendPasses passes;
+    BackendPasses passes(machine);
     passes.add(new TargetLibraryInfoWrapperPass(module.getTargetTriple()));
     machine.addPassesToEmitFile(passes, stream, nullptr, type);
     passes.run(module);

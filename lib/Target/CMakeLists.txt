@@ -8,6 +8,7 @@ kabi_add_mlir_library(KABITarget
   DeviceLibs.cpp
   Emit.cpp
   Import.cpp
+  LaneAddresses.cpp
   LaunchPlan.cpp
   LibraryControls.cpp
   LibraryFiles.cpp

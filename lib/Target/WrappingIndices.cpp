@@ -1,14 +1,12 @@
 //===- WrappingIndices.cpp - Hiding indices that may wrap -----------------===//
 
-#include "WrappingIndices.h"
+#include "BackendPasses.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/ValueHandle.h"
-#include "llvm/Pass.h"
-#include "llvm/PassInfo.h"
 
 using namespace llvm;
 
@@ -89,14 +87,7 @@ struct RevealIndices : FunctionPass {
 };
 } // namespace
 
-void kabi::BackendPasses::add(Pass *pass) {
-  const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
-  if (!info || info->getPassArgument() != "slsr") {
-    PassManager::add(pass);
-    return;
-  }
+std::pair<Pass *, Pass *> kabi::createIndexHidingPasses() {
   auto *hide = new HideIndices;
-  PassManager::add(hide);
-  PassManager::add(pass);
-  PassManager::add(new RevealIndices(*hide));
+  return {hide, new RevealIndices(*hide)};
 }
