@@ -147,9 +147,8 @@ static std::optional<unsigned> getVectorUnit(AllocaInst &object,
   for (Value *pointer : pointers)
     for (User *user : pointer->users())
       if (auto *copy = dyn_cast<MemTransferInst>(user);
-          copy && isa<Constant>(copy->getLength()) &&
-          !(pointers.contains(copy->getRawDest()) &&
-            pointers.contains(copy->getRawSource())))
+          copy && !(pointers.contains(copy->getRawDest()) &&
+                    pointers.contains(copy->getRawSource())))
         return std::nullopt;
   // No vector has wider elements.
   unsigned unit = 4;

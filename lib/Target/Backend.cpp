@@ -217,6 +217,19 @@ void Backend::runPasses(Module &module, StringRef pipeline, StringRef mark) {
 }
 
 namespace {
+struct WrapVectorIndices : FunctionPass {
+  WrapVectorIndices() : FunctionPass(id) {}
+  StringRef getPassName() const override { return "Wrap vector indices"; }
+  void getAnalysisUsage(AnalysisUsage &usage) const override {
+    usage.setPreservesCFG();
+  }
+  bool runOnFunction(Function &function) override {
+    return wrapVectorIndices(function);
+  }
+
+  static inline char id;
+};
+
 /// The backend's passes, with kabi's own put among them.
 struct BackendPasses : legacy::PassManager {
   explicit BackendPasses(const TargetMachine &machine) : machine(machine) {}
@@ -230,6 +243,8 @@ struct BackendPasses : legacy::PassManager {
         PassManager::add(each);
       return;
     }
+    if (name == "amdgpu-promote-alloca")
+      PassManager::add(new WrapVectorIndices);
     // This is the last pass on IR.
     if (name == "stack-protector")
       PassManager::add(createLaneAddressPass(machine));

@@ -1,6 +1,5 @@
 //===- Workarounds.cpp - Steering clear of backend faults -----------------===//
 
-#include "kabi/LLVMIR/PrivateAddresses.h"
 #include "kabi/Target/Backend.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -241,7 +240,6 @@ static Value *respell(Instruction &instruction, const kabi::Chip &chip,
 void kabi::avoidBackendFaults(Function &function, const Chip &chip) {
   if (function.isDeclaration())
     return;
-  wrapVectorIndices(function);
   DominatorTree dominators(function);
   AssumptionCache assumptions(function);
   for (Instruction &instruction :
