@@ -6,9 +6,7 @@
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/TypeLayout.h"
 #include "kabi/LLVMIR/PrivateAddresses.h"
-#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
-#include "llvm/PassInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -215,45 +213,6 @@ void Backend::runPasses(Module &module, StringRef pipeline, StringRef mark) {
                 cantFail(builder.parsePassPipeline(passes, pipeline));
               });
 }
-
-namespace {
-struct WrapVectorIndices : FunctionPass {
-  WrapVectorIndices() : FunctionPass(id) {}
-  StringRef getPassName() const override { return "Wrap vector indices"; }
-  void getAnalysisUsage(AnalysisUsage &usage) const override {
-    usage.setPreservesCFG();
-  }
-  bool runOnFunction(Function &function) override {
-    return wrapVectorIndices(function);
-  }
-
-  static inline char id;
-};
-
-/// The backend's passes, with kabi's own put among them.
-struct BackendPasses : legacy::PassManager {
-  explicit BackendPasses(const TargetMachine &machine) : machine(machine) {}
-
-  void add(Pass *pass) override {
-    const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
-    StringRef name = info ? info->getPassArgument() : "";
-    if (name == "slsr") {
-      auto [hide, reveal] = createIndexHidingPasses();
-      for (Pass *each : {hide, pass, reveal})
-        PassManager::add(each);
-      return;
-    }
-    if (name == "amdgpu-promote-alloca")
-      PassManager::add(new WrapVectorIndices);
-    // This is the last pass on IR.
-    if (name == "stack-protector")
-      PassManager::add(createLaneAddressPass(machine));
-    PassManager::add(pass);
-  }
-
-  const TargetMachine &machine;
-};
-} // namespace
 
 static std::string emitFile(Module &module, TargetMachine &machine,
                             CodeGenFileType type) {

@@ -3,20 +3,35 @@
 #ifndef KABI_LIB_TARGET_BACKENDPASSES_H
 #define KABI_LIB_TARGET_BACKENDPASSES_H
 
-#include "llvm/Pass.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/ValueHandle.h"
 #include "llvm/Target/TargetMachine.h"
 
 namespace kabi {
 
+/// The backend's passes, with kabi's own put among them.
+class BackendPasses : public llvm::legacy::PassManager {
+public:
+  explicit BackendPasses(const llvm::TargetMachine &machine)
+      : machine(machine) {}
+  void add(llvm::Pass *pass) override;
+
+private:
+  const llvm::TargetMachine &machine;
+  llvm::SmallVector<llvm::WeakVH> hiddenIndices;
+};
+
 /// Straight-line strength reduction gets one address from another by the
-/// difference of their narrow indices, even if that wraps. The first of these
-/// passes hides such indices from it, and the second reveals them again.
-std::pair<llvm::Pass *, llvm::Pass *> createIndexHidingPasses();
+/// difference of their narrow indices, even if that wraps. This hides such
+/// indices from it, and returns their stand-ins for `revealIndices`.
+llvm::SmallVector<llvm::WeakVH> hideIndices(llvm::Function &function);
+bool revealIndices(llvm::ArrayRef<llvm::WeakVH> freezes);
 
 /// Without flat scratch, LLVM 22 gives a dynamic stack object the address that
-/// the stack pointer has, which counts the bytes of a whole wave. This pass
-/// makes it a lane's. It must follow all that may make an object static.
-llvm::Pass *createLaneAddressPass(const llvm::TargetMachine &machine);
+/// the stack pointer has, which counts the bytes of a whole wave. This makes it
+/// a lane's. It must follow all that may make an object static.
+bool useLaneAddresses(llvm::Function &function,
+                      const llvm::TargetMachine &machine);
 
 } // namespace kabi
 

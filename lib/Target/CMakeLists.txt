@@ -1,5 +1,6 @@
 kabi_add_mlir_library(KABITarget
   Backend.cpp
+  BackendPasses.cpp
   Boundary/BodyUses.cpp
   Boundary/Boundary.cpp
   Boundary/Graft.cpp

@@ -16,42 +16,24 @@ static unsigned getStackScale(const TargetSubtargetInfo &subtarget) {
   return subtarget.checkFeatures("+wavefrontsize32") ? 5 : 6;
 }
 
-namespace {
-struct UseLaneAddresses : FunctionPass {
-  explicit UseLaneAddresses(const TargetMachine &machine)
-      : FunctionPass(id), machine(machine) {}
-  StringRef getPassName() const override { return "Use lane addresses"; }
-  void getAnalysisUsage(AnalysisUsage &usage) const override {
-    usage.setPreservesCFG();
+bool kabi::useLaneAddresses(Function &function, const TargetMachine &machine) {
+  bool changed = false;
+  for (Instruction &instruction : instructions(function)) {
+    auto *object = dyn_cast<AllocaInst>(&instruction);
+    if (!object || object->isStaticAlloca())
+      continue;
+    unsigned scale = getStackScale(*machine.getSubtargetImpl(function));
+    if (!scale)
+      break;
+    IRBuilder<> builder(object->getNextNode());
+    Value *ofWave = builder.CreatePtrToInt(object, builder.getInt32Ty());
+    Value *ofLane = builder.CreateIntToPtr(builder.CreateLShr(ofWave, scale),
+                                           object->getType());
+    object->replaceUsesWithIf(ofLane, [&](Use &use) {
+      auto *user = cast<Instruction>(use.getUser());
+      return user != ofWave && !user->isLifetimeStartOrEnd();
+    });
+    changed = true;
   }
-
-  bool runOnFunction(Function &function) override {
-    bool changed = false;
-    for (Instruction &instruction : instructions(function)) {
-      auto *object = dyn_cast<AllocaInst>(&instruction);
-      if (!object || object->isStaticAlloca())
-        continue;
-      unsigned scale = getStackScale(*machine.getSubtargetImpl(function));
-      if (!scale)
-        break;
-      IRBuilder<> builder(object->getNextNode());
-      Value *ofWave = builder.CreatePtrToInt(object, builder.getInt32Ty());
-      Value *ofLane = builder.CreateIntToPtr(builder.CreateLShr(ofWave, scale),
-                                             object->getType());
-      object->replaceUsesWithIf(ofLane, [&](Use &use) {
-        auto *user = cast<Instruction>(use.getUser());
-        return user != ofWave && !user->isLifetimeStartOrEnd();
-      });
-      changed = true;
-    }
-    return changed;
-  }
-
-  static inline char id;
-  const TargetMachine &machine;
-};
-} // namespace
-
-Pass *kabi::createLaneAddressPass(const TargetMachine &machine) {
-  return new UseLaneAddresses(machine);
+  return changed;
 }

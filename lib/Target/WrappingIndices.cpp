@@ -6,7 +6,6 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
-#include "llvm/IR/ValueHandle.h"
 
 using namespace llvm;
 
@@ -31,63 +30,34 @@ static SetVector<Use *> findIndices(Function &function) {
   return found;
 }
 
-namespace {
-struct HideIndices : FunctionPass {
-  HideIndices() : FunctionPass(id) {}
-  StringRef getPassName() const override { return "Hide narrow indices"; }
-  void getAnalysisUsage(AnalysisUsage &usage) const override {
-    usage.setPreservesCFG();
-  }
-
-  bool runOnFunction(Function &function) override {
-    // With one freeze for each value, addresses may still share an index.
-    DenseMap<Value *, Value *> shared;
-    for (Use *use : findIndices(function)) {
-      Value *index = use->get(), *standIn = shared.lookup(index);
-      if (!standIn) {
-        auto *source = dyn_cast<Instruction>(index);
-        std::optional<BasicBlock::iterator> top =
-            source ? source->getInsertionPointAfterDef()
-                   : function.front().getFirstNonPHIOrDbgOrAlloca();
-        standIn = freezes.emplace_back(new FreezeInst(
-            index, "",
-            top.value_or(cast<Instruction>(use->getUser())->getIterator())));
-        if (top)
-          shared[index] = standIn;
-      }
-      use->set(standIn);
-    }
-    return !freezes.empty();
-  }
-
-  static inline char id;
+SmallVector<WeakVH> kabi::hideIndices(Function &function) {
   SmallVector<WeakVH> freezes;
-};
-
-struct RevealIndices : FunctionPass {
-  explicit RevealIndices(HideIndices &hide) : FunctionPass(id), hide(hide) {}
-  StringRef getPassName() const override { return "Reveal narrow indices"; }
-  void getAnalysisUsage(AnalysisUsage &usage) const override {
-    usage.setPreservesCFG();
-  }
-
-  bool runOnFunction(Function &) override {
-    SmallVector<WeakVH> freezes = std::exchange(hide.freezes, {});
-    for (Value *value : freezes) {
-      if (auto *freeze = cast_or_null<FreezeInst>(value)) {
-        freeze->replaceAllUsesWith(freeze->getOperand(0));
-        freeze->eraseFromParent();
-      }
+  // With one freeze for each value, addresses may still share an index.
+  DenseMap<Value *, Value *> shared;
+  for (Use *use : findIndices(function)) {
+    Value *index = use->get(), *standIn = shared.lookup(index);
+    if (!standIn) {
+      auto *source = dyn_cast<Instruction>(index);
+      std::optional<BasicBlock::iterator> top =
+          source ? source->getInsertionPointAfterDef()
+                 : function.front().getFirstNonPHIOrDbgOrAlloca();
+      standIn = freezes.emplace_back(new FreezeInst(
+          index, "",
+          top.value_or(cast<Instruction>(use->getUser())->getIterator())));
+      if (top)
+        shared[index] = standIn;
     }
-    return !freezes.empty();
+    use->set(standIn);
   }
+  return freezes;
+}
 
-  static inline char id;
-  HideIndices &hide;
-};
-} // namespace
-
-std::pair<Pass *, Pass *> kabi::createIndexHidingPasses() {
-  auto *hide = new HideIndices;
-  return {hide, new RevealIndices(*hide)};
+bool kabi::revealIndices(ArrayRef<WeakVH> freezes) {
+  for (Value *value : freezes) {
+    if (auto *freeze = cast_or_null<FreezeInst>(value)) {
+      freeze->replaceAllUsesWith(freeze->getOperand(0));
+      freeze->eraseFromParent();
+    }
+  }
+  return !freezes.empty();
 }
