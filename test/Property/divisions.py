@@ -9,22 +9,17 @@ work-item's id, which a fast path can bound.
 
 import itertools
 import random
-import subprocess
 import sys
 from pathlib import Path
 
 import kabi
 import numpy as np
+from machine_code import OUT, interpret, signed
 
 OPERATIONS = ["udiv", "urem", "sdiv", "srem"]
 WIDE = [16, 24, 32, 33, 64]
 CHIPS = ["gfx90a", "gfx942", "gfx1100", "gfx1250"]
-OUT = 0x1000
 BATCH = 32
-
-
-def signed(value, width):
-    return value - (value >> (width - 1) << width)
 
 
 def divide(operation, width, n, d):
@@ -153,10 +148,7 @@ def on_machine_code(source, chip, path):
 
     def run(name, count, block, *arguments):
         segment = code.kernels[name].pack(OUT, *arguments, grid=1, block=block)
-        command = ["kabi-interpret", path, name, segment.hex()]
-        address, data = subprocess.check_output(command, text=True).split(":")
-        assert int(address, 16) == OUT
-        return np.frombuffer(bytes.fromhex(data), np.uint64).tolist()
+        return interpret(path, name, segment, np.uint64)
 
     return run
 
@@ -185,9 +177,9 @@ def check_edges(folder, per_chip):
             division.check_loaded("the CPU", run, numerators)
             for n in choose.sample(numerators, 6):
                 division.check_counted(run, n - 1, 3)
-            for chip, interpret in chips.items():
+            for chip, run_on_chip in chips.items():
                 if choose.random() < per_chip / len(divisors):
-                    division.check_loaded(chip, interpret, numerators)
+                    division.check_loaded(chip, run_on_chip, numerators)
             count += division.count
     print(count, "divisions at the edges")
 

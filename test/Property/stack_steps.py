@@ -8,24 +8,19 @@ each read must find the element at which its steps end, modulo 2^32.
 
 import itertools
 import random
-import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import kabi
 import numpy as np
+from machine_code import OUT, interpret, signed
 
 STACK = "ptr addrspace(5)"
 MODES = ["preserve", "reorder", "pack", "precompute"]
 CHIPS = ["gfx90a", "gfx942", "gfx1100"]
-OUT = 0x1000
 READS = 3
 TABLE = np.arange(100, 164, dtype=np.uint32)
-
-
-def signed(value):
-    return (value + 2**31) % 2**32 - 2**31
 
 
 class Pointer(NamedTuple):
@@ -248,10 +243,7 @@ def on_machine_code(kernel, options, path):
     path.write_bytes(code.hsaco)
     arguments = [OUT, TABLE.tobytes(), *kernel.arguments]
     segment = code.kernels["k"].pack(*arguments, grid=1, block=1)
-    command = ["kabi-interpret", path, "k", segment.hex()]
-    address, data = subprocess.check_output(command, text=True).split(":")
-    assert int(address, 16) == OUT
-    return np.frombuffer(bytes.fromhex(data), np.uint32)[:READS].tolist()
+    return interpret(path, "k", segment, np.uint32)[:READS]
 
 
 def check(seed, path):
