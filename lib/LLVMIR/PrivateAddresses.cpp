@@ -24,14 +24,17 @@ static bool isPrivate(const Value &pointer) {
 }
 
 /// Returns `base` and the steps, phis and selects that come of it, each step
-/// after the pointer that it starts from.
-static Pointers findPointers(Value &base) {
+/// after the pointer that it starts from. With `throughCasts`, flat pointers
+/// are among them.
+static Pointers findPointers(Value &base, bool throughCasts = false) {
   Pointers pointers;
   pointers.insert(&base);
   for (size_t i = 0; i < pointers.size(); ++i)
     for (User *user : pointers[i]->users())
-      if (isa<GetElementPtrInst, PHINode, SelectInst>(user) &&
-          user->getType() == base.getType())
+      if (isa<GetElementPtrInst, PHINode, SelectInst>(user)
+              ? user->getType() == pointers[i]->getType()
+              : throughCasts && isa<AddrSpaceCastInst>(user) &&
+                    !isPrivate(*user))
         pointers.insert(user);
   return pointers;
 }
@@ -191,7 +194,7 @@ bool kabi::wrapVectorIndices(Function &function) {
 /// can read in its place.
 static bool copiesConstant(MemTransferInst &fill, AllocaInst &object) {
   Value *source = fill.getRawSource();
-  if (fill.getRawDest() != &object || isa<Instruction>(source) ||
+  if (fill.getDest() != &object || isa<Instruction>(source) ||
       !isDereferenceablePointer(source, object.getAllocatedType(),
                                 object.getDataLayout()))
     return false;
@@ -206,11 +209,13 @@ namespace {
 enum class IsCopy { No, Yes, NotYet };
 } // namespace
 
-static IsCopy classify(AllocaInst &object, const Pointers &pointers) {
+static IsCopy classify(AllocaInst &object) {
+  // Flat steps have 64 bits already, unless they lead back to a private one.
+  Pointers pointers = findPointers(object, /*throughCasts=*/true);
   SmallVector<MemTransferInst *> fills;
   bool isWritten = false;
   auto isForeign = [&](Value *source) {
-    return source->getType() == object.getType() && !pointers.contains(source);
+    return source->getType()->isPointerTy() && !pointers.contains(source);
   };
   for (Value *pointer : pointers) {
     for (Use &use : pointer->uses()) {
@@ -259,7 +264,7 @@ bool StackCopyGuard::hold(Function &function) {
   };
   bool hasCopy = false;
   for (AllocaInst *object : objects) {
-    IsCopy isCopy = classify(*object, findPointers(*object));
+    IsCopy isCopy = classify(*object);
     // It stays for now, as the run could find steps that nothing has rebased.
     if (isCopy == IsCopy::NotYet)
       addUse(object, object->getNextNode())

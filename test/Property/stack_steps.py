@@ -185,9 +185,16 @@ class Kernel:
         name = self.emit(f"extractelement <2 x {STACK}> {lanes}, i32 1")
         return Pointer(name, (pointer.offset + 4) % 2**32)
 
+    def to_flat(self, pointer):
+        return self.emit(f"addrspacecast {STACK} {pointer.name} to ptr")
+
+    def cast_and_back(self, pointer):
+        name = self.emit(f"addrspacecast ptr {self.to_flat(pointer)} to {STACK}")
+        return Pointer(name, pointer.offset)
+
     def read(self, index):
         moves = [self.step] * 6 + [self.select, self.branch, self.walk]
-        moves += [self.park, self.mix, self.take_lane]
+        moves += [self.park, self.mix, self.take_lane, self.cast_and_back]
         pointer = self.choose.choice(self.pointers)
         for move in self.choose.choices(moves, k=self.choose.randrange(4)):
             pointer = move(pointer)
@@ -196,7 +203,10 @@ class Kernel:
         pointer = self.step(pointer, element - pointer.offset // 4 + turns * 2**30)
         self.pointers.append(pointer)
         self.expected.append(TABLE[element])
-        value = self.emit(f"load i32, {STACK} {pointer.name}")
+        if self.choose.random() < 0.2:
+            value = self.emit(f"load i32, ptr {self.to_flat(pointer)}")
+        else:
+            value = self.emit(f"load i32, {STACK} {pointer.name}")
         to = self.emit(f"getelementptr i32, ptr addrspace(1) %out, i32 {index}")
         self.lines.append(f"store i32 {value}, ptr addrspace(1) {to}")
 
