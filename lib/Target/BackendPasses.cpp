@@ -46,8 +46,8 @@ void kabi::BackendPasses::add(Pass *pass) {
   // This is the last pass on IR.
   if (name == "stack-protector")
     PassManager::add(
-        new RewritePass("Use lane addresses", [this](Function &function) {
-          return useLaneAddresses(function, machine);
+        new RewritePass("Repair the dynamic stack", [this](Function &function) {
+          return repairDynamicStack(function, machine);
         }));
   PassManager::add(pass);
 }

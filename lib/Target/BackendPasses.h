@@ -27,11 +27,11 @@ private:
 llvm::SmallVector<llvm::WeakVH> hideIndices(llvm::Function &function);
 bool revealIndices(llvm::ArrayRef<llvm::WeakVH> freezes);
 
-/// Without flat scratch, LLVM 22 gives a dynamic stack object the address that
-/// the stack pointer has, which counts the bytes of a whole wave. This makes it
-/// a lane's. It must follow all that may make an object static.
-bool useLaneAddresses(llvm::Function &function,
-                      const llvm::TargetMachine &machine);
+/// Makes the addresses of dynamic stack objects, and the moves of the stack
+/// pointer, agree with what that pointer counts. It must follow all that may
+/// make an object static.
+bool repairDynamicStack(llvm::Function &function,
+                        const llvm::TargetMachine &machine);
 
 } // namespace kabi
 

@@ -7,9 +7,9 @@ kabi_add_mlir_library(KABITarget
   Boundary/StandIn.cpp
   CrowdedLoops.cpp
   DeviceLibs.cpp
+  DynamicStack.cpp
   Emit.cpp
   Import.cpp
-  LaneAddresses.cpp
   LaunchPlan.cpp
   LibraryControls.cpp
   LibraryFiles.cpp
