@@ -3,6 +3,7 @@
 #include "TargetInterface.h"
 #include "kabi/Compiler/Pipeline.h"
 #include "kabi/Conversion/Passes.h"
+#include "kabi/Target/KnownSplits.h"
 #include "mlir/Dialect/AMDGPU/IR/AMDGPUDialect.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -35,5 +36,6 @@ void kabi::registerDialects(DialectRegistry &registry) {
   registerROCDLDialectTranslation(registry);
   ROCDL::registerROCDLTargetInterfaceExternalModels(registry);
   registerConvertLaunchToLLVMInterface(registry);
+  registerKnownSplits(registry);
   registerTargetInterface(registry);
 }

@@ -36,28 +36,25 @@ uint64_t ArgumentAttr::getByteAlignment() const {
   return getParameterAlignment(getType());
 }
 
-static void appendLeaves(Type type, uint32_t offset, unsigned index,
-                         SmallVectorImpl<Parameter> &parameters) {
-  uint64_t numMembers = getNumMembers(type);
-  if (numMembers == 0)
-    parameters.push_back({index, offset, type,
-                          uint32_t(getTypeLayout(type).size),
-                          getParameterAlignment(type)});
-  for (uint64_t i = 0; i < numMembers; ++i) {
-    Member member = getMember(type, i);
-    appendLeaves(member.type, offset + member.offset, index, parameters);
-  }
-}
-
 SmallVector<Parameter, 1> kabi::getParameters(ArgumentAttr argument,
                                               unsigned index) {
   const TypeLayout &layout = getTypeLayout(argument.getStorageType());
+  if (!isa<MemRefType>(argument.getType()))
+    return {{index, 0, layout.storage, uint32_t(layout.size),
+             uint32_t(argument.getByteAlignment())}};
+  // A descriptor has scalars, and arrays of them.
   SmallVector<Parameter, 1> parameters;
-  if (isa<MemRefType>(argument.getType()))
-    appendLeaves(layout.storage, 0, index, parameters);
-  else
-    parameters.push_back({index, 0, layout.storage, uint32_t(layout.size),
-                          uint32_t(argument.getByteAlignment())});
+  for (auto [field, offset] :
+       llvm::zip_equal(cast<LLVM::LLVMStructType>(layout.storage).getBody(),
+                       layout.fieldOffsets)) {
+    auto array = dyn_cast<LLVM::LLVMArrayType>(field);
+    Type type = array ? array.getElementType() : field;
+    uint32_t size = getTypeLayout(type).size;
+    uint32_t align = getParameterAlignment(type);
+    for (uint64_t i = 0; i < (array ? array.getNumElements() : 1); ++i)
+      parameters.push_back(
+          {index, uint32_t(offset + i * size), type, size, align});
+  }
   return parameters;
 }
 

@@ -148,8 +148,17 @@ static bool mustStayWhole(const Module &module,
          });
 }
 
-ModuleSplit::ModuleSplit(const Module &module,
-                         const StringSet<> &libraryNames) {
+namespace {
+struct SymbolGraph {
+  explicit SymbolGraph(const Module &module);
+
+  SmallVector<const GlobalObject *, 0> definitions;
+  SmallVector<SymbolNode, 0> nodes;
+  bool hasSymbolInAssembly = false;
+};
+} // namespace
+
+SymbolGraph::SymbolGraph(const Module &module) {
   DenseMap<const Value *, unsigned> positions;
   SmallVector<unsigned> controls;
   for (const GlobalObject &object : module.global_objects()) {
@@ -160,9 +169,6 @@ ModuleSplit::ModuleSplit(const Module &module,
     positions[&object] = definitions.size();
     definitions.push_back(&object);
   }
-  if (auto kernel = find_if(module, isKernel); kernel != module.end())
-    firstKernel = kernel->getName();
-  bool keepWhole = mustStayWhole(module, libraryNames);
   auto isDefined = [&](StringRef name) {
     return positions.contains(module.getNamedValue(name));
   };
@@ -191,7 +197,8 @@ ModuleSplit::ModuleSplit(const Module &module,
         if (!call)
           continue;
         if (auto *assembly = dyn_cast<InlineAsm>(call->getCalledOperand()))
-          keepWhole |= mentionsSymbol(assembly->getAsmString(), isDefined);
+          hasSymbolInAssembly |=
+              mentionsSymbol(assembly->getAsmString(), isDefined);
         else if (auto callee = positions.find(
                      call->getCalledOperand()->stripPointerCastsAndAliases());
                  callee != positions.end())
@@ -207,12 +214,22 @@ ModuleSplit::ModuleSplit(const Module &module,
     }
     node.kind = getKind(*object, node);
   }
-  partition = partitionSymbols(nodes, keepWhole);
 }
 
-const GlobalValue *ModuleSplit::findRecursion() const {
-  std::optional<unsigned> node = kabi::findRecursion(nodes);
-  return node ? definitions[*node] : nullptr;
+ModuleSplit::ModuleSplit(const Module &module,
+                         const StringSet<> &libraryNames) {
+  if (auto kernel = find_if(module, isKernel); kernel != module.end())
+    firstKernel = kernel->getName();
+  SymbolGraph graph(module);
+  partition =
+      partitionSymbols(graph.nodes, graph.hasSymbolInAssembly ||
+                                        mustStayWhole(module, libraryNames));
+}
+
+const GlobalValue *kabi::findRecursion(const Module &module) {
+  SymbolGraph graph(module);
+  std::optional<unsigned> node = findRecursion(graph.nodes);
+  return node ? graph.definitions[*node] : nullptr;
 }
 
 /// A debugger takes the first entry that it finds for a variable, so only the

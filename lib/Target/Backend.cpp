@@ -3,9 +3,9 @@
 #include "kabi/Target/Backend.h"
 
 #include "BackendPasses.h"
+#include "OptimizerHooks.h"
 #include "kabi/Conversion/Passes.h"
 #include "kabi/Dialect/TypeLayout.h"
-#include "kabi/LLVMIR/PrivateAddresses.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
@@ -13,7 +13,6 @@
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/IPO/Internalize.h"
-#include "llvm/Transforms/InstCombine/InstCombine.h"
 
 #include <mutex>
 
@@ -89,18 +88,6 @@ Backend::Backend(TargetAttr target) : optLevel(target.getOptLevel()) {
 
 Backend::~Backend() { IdleMachines::get().put(std::move(machine)); }
 
-/// Returns what instrumentation calls the function pass that `opt` knows as
-/// `name`. If LLVM has no such pass any more, nothing compiles.
-static std::string identifyPass(PassBuilder &builder, StringRef name) {
-  FunctionPassManager passes;
-  if (Error error = builder.parsePassPipeline(passes, name))
-    reportFatalInternalError(std::move(error));
-  std::string identity;
-  raw_string_ostream os(identity);
-  passes.printPipeline(os, [](StringRef pass) { return pass; });
-  return identity;
-}
-
 static void
 runPipeline(Module &module, TargetMachine &machine, bool hasMovedHiddenFields,
             StringRef mark,
@@ -110,20 +97,7 @@ runPipeline(Module &module, TargetMachine &machine, bool hasMovedHiddenFields,
   PipelineTuningOptions tuning;
   tuning.SLPVectorization = true;
   PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
-  std::string foldsHiddenFields =
-      identifyPass(builder, "amdgpu-lower-kernel-attributes");
-  std::string promotesPointers =
-      identifyPass(builder, "amdgpu-promote-kernel-arguments");
-  callbacks.registerShouldRunOptionalPassCallback(
-      [&](StringRef pass, const Any &unit) {
-        const auto *function = any_cast<const Function *>(&unit);
-        if (function && !mark.empty())
-          return (*function)->hasFnAttribute(mark);
-        if (pass == foldsHiddenFields)
-          return !hasMovedHiddenFields;
-        return pass != promotesPointers ||
-               !(*function)->hasFnAttribute(keepFlatName);
-      });
+  skipPasses(builder, hasMovedHiddenFields, mark);
   OptNoneInstrumentation skipsOptNone(/*DebugLogging=*/false);
   skipsOptNone.registerCallbacks(callbacks);
   LoopAnalysisManager loops;
@@ -135,26 +109,7 @@ runPipeline(Module &module, TargetMachine &machine, bool hasMovedHiddenFields,
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, components, modules);
-  // Any pass may expose a stack object or split its steps, and no extension
-  // point lies just before the two that replace such objects.
-  std::string makesVectors =
-      identifyPass(builder, "amdgpu-promote-alloca-to-vector");
-  StackCopyGuard copies;
-  callbacks.registerBeforeNonSkippedPassCallback([&](StringRef pass,
-                                                     const Any &unit) {
-    if (pass != makesVectors && pass != InstCombinePass::name())
-      return;
-    auto &function = *const_cast<Function *>(any_cast<const Function *>(unit));
-    if (pass == makesVectors ? wrapVectorIndices(function)
-                             : copies.hold(function))
-      functions.invalidate(function,
-                           PreservedAnalyses::allInSet<CFGAnalyses>());
-  });
-  callbacks.registerAfterPassCallback(
-      [&](StringRef pass, const Any &, const PreservedAnalyses &) {
-        if (pass == InstCombinePass::name())
-          copies.release();
-      });
+  guardStackObjects(builder, functions);
 
   ModulePassManager passes;
   build(builder, passes);

@@ -10,6 +10,7 @@ kabi_add_mlir_library(KABITarget
   DynamicStack.cpp
   Emit.cpp
   Import.cpp
+  KnownSplits.cpp
   LaunchPlan.cpp
   LibraryControls.cpp
   LibraryFiles.cpp
@@ -17,6 +18,7 @@ kabi_add_mlir_library(KABITarget
   LLVMUses.cpp
   Modules.cpp
   OptimizeBodies.cpp
+  OptimizerHooks.cpp
   RaiseSlice.cpp
   Retarget.cpp
   Serialize.cpp

@@ -7,6 +7,7 @@
 #include "kabi/LLVMIR/IRText.h"
 #include "kabi/Support/DiagnosticPrinter.h"
 #include "kabi/Target/Backend.h"
+#include "kabi/Target/KnownSplits.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/AsmParser/Parser.h"
@@ -335,12 +336,15 @@ LogicalResult Importer::importAll(llvm::Module &module, OpBuilder &builder) {
   std::string written;
   if (!isBitcode(input.getBuffer()) || isChanged)
     written = writeBitcode(module);
-  BitcodeOp::create(builder,
-                    FusedLoc::get(context, {fileLoc},
-                                  builder.getArrayAttr(
-                                      llvm::to_vector_of<Attribute>(places))),
-                    unitName, /*bodies=*/true,
-                    written.empty() ? input.getBuffer() : StringRef(written));
+  auto unit = BitcodeOp::create(
+      builder,
+      FusedLoc::get(
+          context, {fileLoc},
+          builder.getArrayAttr(llvm::to_vector_of<Attribute>(places))),
+      unitName, /*bodies=*/true,
+      written.empty() ? input.getBuffer() : StringRef(written));
+  if (written.empty())
+    rememberSplit(unit, module);
   return success();
 }
 

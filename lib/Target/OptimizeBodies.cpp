@@ -2,9 +2,9 @@
 
 #include "Units.h"
 #include "kabi/Conversion/Passes.h"
-#include "kabi/LLVMIR/ModuleSplit.h"
 #include "kabi/Target/DeviceLibs.h"
 #include "kabi/Target/Emit.h"
+#include "kabi/Target/KnownSplits.h"
 #include "kabi/Target/Passes.h"
 #include "kabi/Transforms/Driver.h"
 #include "kabi/Transforms/Patterns.h"
@@ -188,32 +188,40 @@ LogicalResult Optimizer::runOnBitcode(BitcodeOp input) {
   FailureOr<llvm::StringSet<>> libraryNames = getLibraryNames(target, loc);
   if (failed(libraryNames))
     return failure();
-  auto run = [&](llvm::LLVMContext &context) -> LogicalResult {
+  std::optional<ModuleSplit> split;
+  if (libraryNames->empty())
+    split = recallSplit(input);
+  auto readWhole = [&](llvm::LLVMContext &context) {
     std::unique_ptr<llvm::Module> whole =
         readBitcode(input.getData(), context, loc);
     if (!whole)
       return failure();
-    ModuleSplit split(*whole, *libraryNames);
-    results.resize(split.getNumUnits());
-    if (results.size() == 1)
-      return optimizeImported(*whole, results.front());
-
-    // LLVM contexts are not thread-safe, so each unit reads the input for
-    // itself.
-    return forEachResult(
-        [&](llvm::LLVMContext &own, size_t i) -> LogicalResult {
-          std::unique_ptr<llvm::Module> unit =
-              readBitcode(input.getData(), own, loc, /*lazy=*/true);
-          if (!unit)
-            return failure();
-          if (llvm::Error error = split.keepOnlyUnit(*unit, i))
-            return emitError(loc, "cannot read the bitcode: ")
-                   << toString(std::move(error));
-          return optimizeImported(*unit, results[i]);
-        });
+    if (!split)
+      split.emplace(*whole, *libraryNames);
+    return split->getNumUnits() == 1
+               ? optimizeImported(*whole, results.emplace_back())
+               : success();
   };
-  if (failed(withLLVMContext(loc, run)))
+  if ((!split || split->getNumUnits() == 1) &&
+      failed(withLLVMContext(loc, readWhole)))
     return failure();
+
+  // LLVM contexts are not thread-safe, so each unit reads the input for itself.
+  auto readUnit = [&](llvm::LLVMContext &context, size_t i) -> LogicalResult {
+    std::unique_ptr<llvm::Module> unit =
+        readBitcode(input.getData(), context, loc, /*lazy=*/true);
+    if (!unit)
+      return failure();
+    if (llvm::Error error = split->keepOnlyUnit(*unit, i))
+      return emitError(loc, "cannot read the bitcode: ")
+             << toString(std::move(error));
+    return optimizeImported(*unit, results[i]);
+  };
+  if (results.empty()) {
+    results.resize(split->getNumUnits());
+    if (failed(forEachResult(readUnit)))
+      return failure();
+  }
   input.erase();
   return store();
 }

@@ -82,7 +82,7 @@ LogicalResult kabi::checkNotRecursive(const llvm::Module &module,
         return function.isDeclaration() || isKernel(function);
       }))
     return success();
-  const llvm::GlobalValue *function = ModuleSplit(module, {}).findRecursion();
+  const llvm::GlobalValue *function = findRecursion(module);
   if (!function)
     return success();
   return emitError(locate(*function))

@@ -61,9 +61,16 @@ struct DecisionLogger : RewriterBase::Listener {
 LogicalResult kabi::applyPatterns(Operation *function,
                                   const FrozenRewritePatternSet &patterns) {
   GreedyRewriteConfig config;
-  // Merging blocks would make block arguments of reads that differ.
+  // Merging blocks would make block arguments of reads that differ. Without
+  // branches, the driver itself finds all that is dead.
+  WalkResult branches = function->walk([](Block *block) {
+    return block->isEntryBlock() ? WalkResult::advance()
+                                 : WalkResult::interrupt();
+  });
   config.setUseTopDownTraversal()
-      .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal)
+      .setRegionSimplificationLevel(branches.wasInterrupted()
+                                        ? GreedySimplifyRegionLevel::Normal
+                                        : GreedySimplifyRegionLevel::Disabled)
       .setMaxIterations(GreedyRewriteConfig::kNoLimit);
   DecisionLogger logger(function);
   if (llvm::DebugFlag)

@@ -25,15 +25,16 @@ inline bool isLibraryControl(const llvm::Value &variable) {
 void shareVariable(llvm::GlobalVariable &variable, bool isOwner,
                    const llvm::Twine &key);
 
+/// Returns a recursive function that a kernel may call, or null.
+const llvm::GlobalValue *findRecursion(const llvm::Module &module);
+
+/// The units of a module. It holds for any copy of that, and may outlive it.
 class ModuleSplit {
 public:
   /// A module that defines one of `libraryNames` stays whole, as the library
   /// may reach that from any kernel.
   ModuleSplit(const llvm::Module &module,
               const llvm::StringSet<> &libraryNames);
-
-  /// Returns a recursive function that a kernel may call, or null.
-  const llvm::GlobalValue *findRecursion() const;
 
   size_t getNumUnits() const { return partition.units.size(); }
 
@@ -42,10 +43,8 @@ public:
 
 private:
   /// Definitions are known by their position, since they may have no name.
-  llvm::SmallVector<const llvm::GlobalObject *, 0> definitions;
-  llvm::SmallVector<SymbolNode, 0> nodes;
   Partition partition;
-  llvm::StringRef firstKernel;
+  std::string firstKernel;
 };
 
 } // namespace kabi
