@@ -49,6 +49,15 @@ target_link_libraries(KABIStaticLLVM INTERFACE
   z zstd Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(KABIStaticLLVM INTERFACE "$<INSTALL_INTERFACE:${use_lld}>")
 
+# tcmalloc saves a tool that compiles about a twentieth of its time. Sanitizers
+# bring their own malloc.
+add_library(KABIStaticMalloc INTERFACE)
+find_library(KABI_TCMALLOC libtcmalloc_minimal.a)
+if(KABI_TCMALLOC AND NOT KABI_SANITIZERS AND NOT KABI_FUZZ)
+  target_link_libraries(KABIStaticMalloc INTERFACE
+    $<LINK_LIBRARY:WHOLE_ARCHIVE,${KABI_TCMALLOC}>)
+endif()
+
 # kabi_add_library(<name> <source>... [NO_LLVM] [LINK <kabi library>...])
 function(kabi_add_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg NO_LLVM "" LINK)

@@ -1,4 +1,5 @@
-kabi_add_tool(kabi-link kabi-link.cpp LINK KABICompilerFlags KABIHIP KABIStaticLld)
+kabi_add_tool(kabi-link kabi-link.cpp
+  LINK KABICompilerFlags KABIHIP KABIStaticLld KABIStaticMalloc)
 
 # A configuration file for clang is written for each of these.
 set(modes preserve reorder pack precompute)

@@ -1,1 +1,1 @@
-kabi_add_tool(kabi-opt kabi-opt.cpp LINK KABIProgram KABISharedLld)
+kabi_add_tool(kabi-opt kabi-opt.cpp LINK KABIProgram KABISharedLld KABIStaticMalloc)
