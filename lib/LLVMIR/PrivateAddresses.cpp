@@ -210,7 +210,7 @@ enum class IsCopy { No, Yes, NotYet };
 } // namespace
 
 static IsCopy classify(AllocaInst &object) {
-  // Flat steps have 64 bits already, unless they lead back to a private one.
+  // Flat steps have 64 bits already. A cast back is a use that is not known.
   Pointers pointers = findPointers(object, /*throughCasts=*/true);
   SmallVector<MemTransferInst *> fills;
   bool isWritten = false;

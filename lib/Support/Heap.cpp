@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 
 void kabi::tuneHeap() {
-  // The code generator takes and frees megabytes for each unit, which would go
-  // back to the system and fault in again.
+  // The code generator takes and frees megabytes for each unit, which glibc
+  // would give back to the system, to fault in again.
   constexpr int megabyte = 1 << 20, largestBlock = 32 * megabyte;
   mallopt(M_MMAP_THRESHOLD, largestBlock);
   mallopt(M_TRIM_THRESHOLD, 2 * largestBlock);

@@ -9,19 +9,25 @@
 using namespace llvm;
 
 namespace {
-/// Runs a rewrite that keeps the blocks, and returns whether it did anything.
+enum class Blocks { Kept, Changed };
+
+/// Runs a rewrite, which returns whether it did anything.
 struct RewritePass : FunctionPass {
-  RewritePass(StringRef name, std::function<bool(Function &)> rewrite)
-      : FunctionPass(id), name(name), rewrite(std::move(rewrite)) {}
+  RewritePass(StringRef name, std::function<bool(Function &)> rewrite,
+              Blocks blocks = Blocks::Kept)
+      : FunctionPass(id), name(name), rewrite(std::move(rewrite)),
+        blocks(blocks) {}
   StringRef getPassName() const override { return name; }
   void getAnalysisUsage(AnalysisUsage &usage) const override {
-    usage.setPreservesCFG();
+    if (blocks == Blocks::Kept)
+      usage.setPreservesCFG();
   }
   bool runOnFunction(Function &function) override { return rewrite(function); }
 
   static inline char id;
   StringRef name;
   std::function<bool(Function &)> rewrite;
+  Blocks blocks;
 };
 } // namespace
 
@@ -43,11 +49,12 @@ void kabi::BackendPasses::add(Pass *pass) {
   }
   if (name == "amdgpu-promote-alloca")
     PassManager::add(new RewritePass("Wrap vector indices", wrapVectorIndices));
-  // This is the last pass on IR.
-  if (name == "stack-protector")
-    PassManager::add(
-        new RewritePass("Repair the dynamic stack", [this](Function &function) {
-          return repairDynamicStack(function, machine);
-        }));
+  if (name == "fix-irreducible")
+    PassManager::add(new RewritePass(
+        "Avoid late faults",
+        [this](Function &function) {
+          return avoidLateFaults(function, machine);
+        },
+        Blocks::Changed));
   PassManager::add(pass);
 }

@@ -27,11 +27,23 @@ private:
 llvm::SmallVector<llvm::WeakVH> hideIndices(llvm::Function &function);
 bool revealIndices(llvm::ArrayRef<llvm::WeakVH> freezes);
 
-/// Makes the addresses of dynamic stack objects, and the moves of the stack
-/// pointer, agree with what that pointer counts. It must follow all that may
-/// make an object static.
-bool repairDynamicStack(llvm::Function &function,
-                        const llvm::TargetMachine &machine);
+/// Avoids the faults that earlier passes would bring back. It may add blocks,
+/// so it must precede the structuring of control flow.
+bool avoidLateFaults(llvm::Function &function,
+                     const llvm::TargetMachine &machine);
+
+struct StackKind {
+  unsigned waveSize;
+  /// Whether scratch is reached by flat instructions, and not through a buffer.
+  bool isFlat;
+};
+
+/// Lays out the stack objects of dynamic size or place in LLVM's stead.
+bool repairDynamicStack(llvm::Function &function, StackKind kind);
+
+/// Moves the static stack objects to the top, where splitting the entry block
+/// leaves them static. Returns what follows them.
+llvm::Instruction *gatherStaticObjects(llvm::Function &function);
 
 } // namespace kabi
 

@@ -11,6 +11,7 @@ kabi_add_mlir_library(KABITarget
   Emit.cpp
   Import.cpp
   KnownSplits.cpp
+  LateWorkarounds.cpp
   LaunchPlan.cpp
   LibraryControls.cpp
   LibraryFiles.cpp

@@ -1,115 +1,187 @@
 //===- DynamicStack.cpp - Stack objects of dynamic size or place ----------===//
 //
-// The stack pointer counts a lane's bytes with flat scratch, and those of a
-// whole wave without. LLVM 22 takes the first for granted in the address of a
-// dynamic object, and the second wherever it moves, saves or restores the
-// pointer.
+// LLVM 22 makes and frees these by moving the stack pointer, which all lanes of
+// a wave share. So one branch frees what the lanes of another still use. It
+// also confuses what that pointer counts: a lane's bytes with flat scratch, and
+// a wave's without.
+//
+// Here each lane keeps the top of its own objects, and the stack pointer just
+// stays above all of them, for the sake of calls.
 //
 //===----------------------------------------------------------------------===//
 
 #include "BackendPasses.h"
 
-#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
+using namespace kabi;
 
-static void replaceAddress(AllocaInst &object,
-                           function_ref<Value *(IRBuilder<> &, Value *)> map) {
-  IRBuilder<> builder(object.getNextNode());
-  Value *given = builder.CreatePtrToInt(&object, builder.getInt32Ty());
-  Value *meant = builder.CreateIntToPtr(map(builder, given), object.getType());
-  object.replaceUsesWithIf(meant, [&](Use &use) {
-    auto *user = cast<Instruction>(use.getUser());
-    return user != given && !user->isLifetimeStartOrEnd();
-  });
+Instruction *kabi::gatherStaticObjects(Function &function) {
+  Instruction *rest = nullptr;
+  for (Instruction &instruction : make_early_inc_range(function.front())) {
+    auto *object = dyn_cast<AllocaInst>(&instruction);
+    if (!object || !object->isStaticAlloca())
+      rest = rest ? rest : &instruction;
+    else if (rest)
+      object->moveBefore(rest->getIterator());
+  }
+  return rest;
 }
 
-/// Returns the stack pointer divided by the wave size, rounded down.
-static Value *getStackLevel(IRBuilder<> &builder) {
-  return builder.CreatePtrToInt(builder.CreateStackSave(),
-                                builder.getInt32Ty());
+namespace {
+class LaneStack {
+public:
+  LaneStack(Function &function, StackKind kind);
+
+  void replace(Instruction &instruction);
+  /// Turns the top from a variable into values.
+  void finish();
+
+private:
+  Value *allocate(AllocaInst &object);
+  Value *getTop() { return builder.CreateLoad(builder.getInt32Ty(), top); }
+  void setTop(Value *address);
+  Value *findLargest(Value *value, Value *least);
+  Value *alignUp(Value *address, Align align) {
+    return builder.CreateAnd(
+        builder.CreateAdd(address, builder.getInt32(align.value() - 1)),
+        builder.getInt32(~uint32_t(align.value() - 1)));
+  }
+  Value *getLanesWith(Value *condition) {
+    return builder.CreateIntrinsic(Intrinsic::amdgcn_ballot,
+                                   builder.getIntNTy(kind.waveSize), condition);
+  }
+  Value *toInteger(Value *pointer) {
+    return builder.CreatePtrToInt(pointer, builder.getInt32Ty());
+  }
+
+  IRBuilder<> builder;
+  StackKind kind;
+  AllocaInst *top;
+  /// The lanes that have entered the function.
+  Value *allLanes;
+};
+} // namespace
+
+LaneStack::LaneStack(Function &function, StackKind kind)
+    : builder(gatherStaticObjects(function)), kind(kind) {
+  top = builder.CreateAlloca(builder.getInt32Ty());
+  allLanes = getLanesWith(builder.getTrue());
+  // One object that LLVM takes for dynamic makes it keep a frame pointer, and
+  // tell the runtime. Its address is the stack pointer.
+  Value *start = toInteger(builder.CreateAlloca(
+      builder.getInt8Ty(), builder.CreateFreeze(builder.getInt32(0))));
+  builder.CreateStore(
+      kind.isFlat ? start : builder.CreateLShr(start, Log2_32(kind.waveSize)),
+      top);
 }
 
-static void setStackLevel(IRBuilder<> &builder, Value *level) {
-  builder.CreateStackRestore(builder.CreateIntToPtr(
-      level, builder.GetInsertBlock()->getDataLayout().getAllocaPtrType(
-                 builder.getContext())));
+/// Returns the largest of `least` and each active lane's `value`. Unlike
+/// LLVM's reduction, this visits few lanes, and is right if none is active.
+Value *LaneStack::findLargest(Value *value, Value *least) {
+  BasicBlock *before = builder.GetInsertBlock();
+  BasicBlock *after = SplitBlock(before, builder.GetInsertPoint());
+  BasicBlock *test = SplitBlock(before, before->getTerminator());
+  BasicBlock *raise = SplitBlock(test, test->getTerminator());
+  raise->getTerminator()->setSuccessor(0, test);
+  test->getTerminator()->eraseFromParent();
+
+  builder.SetInsertPoint(test);
+  PHINode *largest = builder.CreatePHI(value->getType(), 2);
+  Value *above = getLanesWith(builder.CreateICmpUGT(value, largest));
+  builder.CreateCondBr(builder.CreateIsNull(above), after, raise);
+
+  builder.SetInsertPoint(raise->getTerminator());
+  Value *lane = builder.CreateTrunc(
+      builder.CreateBinaryIntrinsic(Intrinsic::cttz, above, builder.getTrue()),
+      builder.getInt32Ty());
+  largest->addIncoming(least, before);
+  largest->addIncoming(builder.CreateIntrinsic(Intrinsic::amdgcn_readlane,
+                                               value->getType(), {value, lane}),
+                       raise);
+  builder.SetInsertPoint(&after->front());
+  return largest;
 }
 
-static Value *divideRoundingUp(IRBuilder<> &builder, Value *value, Align by) {
-  return builder.CreateLShr(
-      builder.CreateAdd(value, builder.getInt32(by.value() - 1)), Log2(by));
+void LaneStack::setTop(Value *address) {
+  builder.CreateStore(address, top);
+  // The stack pointer is saved and restored in units of the wave size.
+  constexpr Align frameAlign = Align::Constant<16>();
+  Value *needed =
+      kind.isFlat ? builder.CreateLShr(alignUp(address, Align(kind.waveSize)),
+                                       Log2_32(kind.waveSize))
+                  : alignUp(address, frameAlign);
+  // It cannot sink while some lanes wait, as they may need all that it covers.
+  Value *saved = builder.CreateStackSave();
+  Value *hasAll =
+      builder.CreateICmpEQ(getLanesWith(builder.getTrue()), allLanes);
+  Value *least =
+      builder.CreateSelect(hasAll, builder.getInt32(0), toInteger(saved));
+  builder.CreateStackRestore(
+      builder.CreateIntToPtr(findLargest(needed, least), saved->getType()));
 }
 
-/// LLVM gives `object` the wave size times its bytes, and times its alignment.
-/// This takes the excess back. The stack pointer must be a multiple of the wave
-/// size, and stays one.
-static void trim(AllocaInst &object, Align waveSize) {
-  IRBuilder<> builder(&object);
-  Align align = object.getAlign();
+Value *LaneStack::allocate(AllocaInst &object) {
   Value *bytes = builder.CreateMul(
       builder.CreateZExtOrTrunc(object.getArraySize(), builder.getInt32Ty()),
       builder.getInt32(
           object.getDataLayout().getTypeAllocSize(object.getAllocatedType())));
-  if (align > waveSize) {
-    bytes = builder.CreateAdd(
-        bytes, builder.getInt32(align.value() - waveSize.value()));
-    replaceAddress(object, [&](IRBuilder<> &after, Value *address) {
-      return after.CreateShl(divideRoundingUp(after, address, align),
-                             Log2(align));
-    });
-  }
-  object.setAllocatedType(builder.getInt8Ty());
-  object.setOperand(0, bytes);
-  object.setAlignment(Align(1));
-
-  Value *start = getStackLevel(builder);
-  builder.SetInsertPoint(object.getNextNode());
-  // Lanes may differ in size, and LLVM has found the largest.
-  Value *largest = builder.CreateSub(getStackLevel(builder), start);
-  setStackLevel(
-      builder,
-      builder.CreateAdd(start, divideRoundingUp(builder, largest, waveSize)));
+  Value *address = alignUp(getTop(), object.getAlign());
+  setTop(builder.CreateAdd(address, bytes));
+  return address;
 }
 
-bool kabi::repairDynamicStack(Function &function,
-                              const TargetMachine &machine) {
-  SmallVector<AllocaInst *> objects;
-  SmallVector<Instruction *> restores;
+static bool isCallOf(const Instruction &instruction, Intrinsic::ID id) {
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  return call && call->getIntrinsicID() == id;
+}
+
+void LaneStack::replace(Instruction &instruction) {
+  builder.SetInsertPoint(&instruction);
+  if (isCallOf(instruction, Intrinsic::stackrestore)) {
+    setTop(toInteger(instruction.getOperand(0)));
+  } else {
+    for (User *user : make_early_inc_range(instruction.users()))
+      if (auto *marker = dyn_cast<LifetimeIntrinsic>(user))
+        marker->eraseFromParent();
+    auto *object = dyn_cast<AllocaInst>(&instruction);
+    instruction.replaceAllUsesWith(builder.CreateIntToPtr(
+        object ? allocate(*object) : getTop(), instruction.getType()));
+  }
+  instruction.eraseFromParent();
+}
+
+void LaneStack::finish() {
+  DominatorTree dominators(*top->getFunction());
+  PromoteMemToReg(top, dominators);
+}
+
+bool kabi::repairDynamicStack(Function &function, StackKind kind) {
+  SmallVector<Instruction *> found;
   for (Instruction &instruction : instructions(function)) {
-    if (auto *object = dyn_cast<AllocaInst>(&instruction);
-        object && !object->isStaticAlloca())
-      objects.push_back(object);
-    else if (auto *call = dyn_cast<IntrinsicInst>(&instruction);
-             call && call->getIntrinsicID() == Intrinsic::stackrestore)
-      restores.push_back(call);
+    auto *object = dyn_cast<AllocaInst>(&instruction);
+    if (object ? !object->isStaticAlloca()
+               : isCallOf(instruction, Intrinsic::stacksave) ||
+                     isCallOf(instruction, Intrinsic::stackrestore))
+      found.push_back(&instruction);
   }
-  if (objects.empty()) {
-    // They have nothing to free, and could round down into the frame.
-    for (Instruction *restore : restores)
-      restore->eraseFromParent();
-    return !restores.empty();
+  if (none_of(found, IsaPred<AllocaInst>)) {
+    // There is nothing to free, and a restore could round down into the frame.
+    for (Instruction *call : found)
+      if (isCallOf(*call, Intrinsic::stackrestore))
+        call->eraseFromParent();
+    return !found.empty();
   }
-
-  const TargetSubtargetInfo &subtarget = *machine.getSubtargetImpl(function);
-  Align waveSize(subtarget.checkFeatures("+wavefrontsize32") ? 32 : 64);
-  if (!subtarget.checkFeatures("+architected-flat-scratch") &&
-      !subtarget.checkFeatures("+enable-flat-scratch,+flat-scratch-insts")) {
-    for (AllocaInst *object : objects)
-      replaceAddress(*object, [&](IRBuilder<> &after, Value *address) {
-        return after.CreateLShr(address, Log2(waveSize));
-      });
-    return true;
-  }
-
-  // From a multiple of the wave size on, saving the pointer loses no bits.
-  IRBuilder<> builder(&function.front().front());
-  setStackLevel(builder,
-                builder.CreateAdd(getStackLevel(builder), builder.getInt32(1)));
-  for (AllocaInst *object : objects)
-    trim(*object, waveSize);
+  LaneStack stack(function, kind);
+  for (Instruction *instruction : found)
+    stack.replace(*instruction);
+  stack.finish();
   return true;
 }

@@ -343,7 +343,7 @@ LogicalResult Importer::importAll(llvm::Module &module, OpBuilder &builder) {
           builder.getArrayAttr(llvm::to_vector_of<Attribute>(places))),
       unitName, /*bodies=*/true,
       written.empty() ? input.getBuffer() : StringRef(written));
-  if (written.empty())
+  if (written.empty() && target.getLink().empty())
     rememberSplit(unit, module);
   return success();
 }

@@ -24,7 +24,7 @@ static std::string identifyPass(PassBuilder &builder, StringRef name) {
   return identity;
 }
 
-static bool readsOtherLanes(const Function &function) {
+static bool hasConvergentResult(const Function &function) {
   return any_of(instructions(function), [](const Instruction &instruction) {
     const auto *call = dyn_cast<IntrinsicInst>(&instruction);
     return call && !call->getType()->isVoidTy() && call->isConvergent();
@@ -53,7 +53,7 @@ void kabi::skipPasses(PassBuilder &builder, bool hasMovedHiddenFields,
             if (pass == promotesPointers)
               return isKernel(**function) &&
                      !(*function)->hasFnAttribute(keepFlatName);
-            return pass != foldsLaneReads || readsOtherLanes(**function);
+            return pass != foldsLaneReads || hasConvergentResult(**function);
           });
 }
 
