@@ -31,6 +31,14 @@ struct RewritePass : FunctionPass {
 };
 } // namespace
 
+kabi::BackendPasses::BackendPasses(const TargetMachine &machine)
+    : machine(machine) {
+  PassManager::add(
+      new RewritePass("Avoid faults of calls", [&machine](Function &function) {
+        return avoidCallFaults(function, machine);
+      }));
+}
+
 void kabi::BackendPasses::add(Pass *pass) {
   const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
   StringRef name = info ? info->getPassArgument() : "";

@@ -12,8 +12,7 @@ namespace kabi {
 /// The backend's passes, with kabi's own put among them.
 class BackendPasses : public llvm::legacy::PassManager {
 public:
-  explicit BackendPasses(const llvm::TargetMachine &machine)
-      : machine(machine) {}
+  explicit BackendPasses(const llvm::TargetMachine &machine);
   void add(llvm::Pass *pass) override;
 
 private:
@@ -26,6 +25,10 @@ private:
 /// indices from it, and returns their stand-ins for `revealIndices`.
 llvm::SmallVector<llvm::WeakVH> hideIndices(llvm::Function &function);
 bool revealIndices(llvm::ArrayRef<llvm::WeakVH> freezes);
+
+/// This may make values divergent, so it must precede all that asks which are.
+bool avoidCallFaults(llvm::Function &function,
+                     const llvm::TargetMachine &machine);
 
 /// Avoids the faults that earlier passes would bring back. It may add blocks,
 /// so it must precede the structuring of control flow.

@@ -6,7 +6,8 @@
 // a wave's without.
 //
 // Here each lane keeps the top of its own objects, and the stack pointer just
-// stays above all of them, for the sake of calls.
+// stays above all of them, for the sake of calls. Lanes that make an object
+// together still get one address, as earlier passes have relied on that.
 //
 //===----------------------------------------------------------------------===//
 
@@ -46,7 +47,11 @@ public:
 
 private:
   Value *allocate(AllocaInst &object);
-  Value *getTop() { return builder.CreateLoad(builder.getInt32Ty(), top); }
+  /// Returns the highest top of the active lanes.
+  Value *getTop() {
+    return findLargest(builder.CreateLoad(builder.getInt32Ty(), top),
+                       builder.getInt32(0));
+  }
   void setTop(Value *address);
   Value *findLargest(Value *value, Value *least);
   Value *alignUp(Value *address, Align align) {

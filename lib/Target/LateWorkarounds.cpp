@@ -1,4 +1,4 @@
-//===- LateWorkarounds.cpp - Workarounds that passes would undo -----------===//
+//===- LateWorkarounds.cpp - Workarounds among the backend's passes -------===//
 
 #include "BackendPasses.h"
 
@@ -36,6 +36,25 @@ static bool passInVectorRegisters(Function &function) {
   return changed;
 }
 
+/// LLVM does not join the exits that follow such a call, so the first to be
+/// taken leaves the other lanes behind. It still makes the tail calls it can.
+static bool relaxTailCalls(Function &function) {
+  bool changed = false;
+  for (BasicBlock &block : function) {
+    if (CallInst *call = block.getTerminatingMustTailCall()) {
+      call->setTailCallKind(CallInst::TCK_Tail);
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+bool kabi::avoidCallFaults(Function &function, const TargetMachine &machine) {
+  bool changed = !getStackKind(*machine.getSubtargetImpl(function)).isFlat &&
+                 passInVectorRegisters(function);
+  return relaxTailCalls(function) || changed;
+}
+
 /// A reduction becomes a loop only after scheduling, and then overwrites a
 /// scalar condition that is live. None is, in a block of its own.
 static bool isolateReductions(Function &function) {
@@ -56,6 +75,5 @@ static bool isolateReductions(Function &function) {
 bool kabi::avoidLateFaults(Function &function, const TargetMachine &machine) {
   StackKind kind = getStackKind(*machine.getSubtargetImpl(function));
   bool changed = repairDynamicStack(function, kind);
-  changed |= !kind.isFlat && passInVectorRegisters(function);
   return isolateReductions(function) || changed;
 }

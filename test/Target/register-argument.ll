@@ -15,6 +15,26 @@ define internal i32 @increment(i32 inreg %value) noinline {
   ret i32 %next
 }
 
+; Its branches become divergent, and LLVM must know so when it joins the exits.
+define i32 @exits(i32 inreg %value) noinline {
+  %odd = trunc i32 %value to i1
+  br i1 %odd, label %spin, label %even
+even:
+  %product = mul i32 %value, 4091
+  %bit = and i32 %product, 8192
+  %returns = icmp eq i32 %bit, 0
+  br i1 %returns, label %return, label %spin
+return:
+  ret i32 0
+spin:
+  br label %spin
+}
+
+define amdgpu_kernel void @leaves(i32 %value) {
+  %result = call i32 @exits(i32 inreg %value)
+  ret void
+}
+
 define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %value) "amdgpu-no-implicitarg-ptr" {
   %next = call i32 @increment(i32 inreg %value)
   store i32 %next, ptr addrspace(1) %out
