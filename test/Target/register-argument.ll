@@ -17,8 +17,9 @@ define internal i32 @increment(i32 inreg %value) noinline {
 
 ; Its branches become divergent, and LLVM must know so when it joins the exits.
 define i32 @exits(i32 inreg %value) noinline {
-  %odd = trunc i32 %value to i1
-  br i1 %odd, label %spin, label %even
+  %low = and i32 %value, 1
+  %is_even = icmp eq i32 %low, 0
+  br i1 %is_even, label %even, label %spin
 even:
   %product = mul i32 %value, 4091
   %bit = and i32 %product, 8192
