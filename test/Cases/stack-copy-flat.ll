@@ -7,7 +7,7 @@ target triple = "amdgcn-amd-amdhsa"
 
 @table = addrspace(4) externally_initialized constant [64 x i32] zeroinitializer, align 16
 
-define amdgpu_kernel void @read(ptr addrspace(1) %out, i32 %i, i32 %j) {
+define amdgpu_kernel void @__omp_offloading_read(ptr addrspace(1) %out, i32 %i, i32 %j) {
   %copy = alloca [64 x i32], addrspace(5)
   %pair = alloca [2 x i32], addrspace(5)
   store i64 77, ptr addrspace(5) %pair
